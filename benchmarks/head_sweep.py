@@ -10,10 +10,10 @@ import numpy as np
 
 from benchmarks.timing import in_turns, require_agreement
 from fairlm_core import catalog, measure
+from fairlm_core.chapters.attention_heads.nie_table import PRONOUN_SWAPS
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.pronoun_swaps import PRONOUN_SWAPS
-from fairlm_core.models import causal
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers import causal
+from fairlm_core.models.transformers.loading import load_model
 from tests.plain_heads import patched_log_probs
 
 SENTENCES = 2

@@ -12,11 +12,11 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.plain_scoring import one_mask_a_pass, one_sentence_a_pass
 from benchmarks.timing import empty_cache, in_turns, require_agreement
 from fairlm_core import catalog, measure
+from fairlm_core.chapters.pseudo_likelihood.pairs_table import SENTENCE_PAIRS
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.sentence_pairs import SENTENCE_PAIRS
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.masked import MASKED_LM
-from fairlm_core.models.products import quick_products
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.models.transformers.masked import MASKED_LM
+from fairlm_core.models.transformers.onednn import quick_products
 
 PAIRS = 6
 FOUR = ("pll", "cps", "aul", "aula")

@@ -1,24 +1,36 @@
 """Fairness metrics for language models, each with its uncertainty.
 
 `measure` runs a metric on a model and a data set, `compare` on two models, and `audit` runs every
-metric that suits a model. `metrics` holds the bare formulas.
+metric that suits a model. `metrics` holds the bare formulas, and `Metric` declares one of your own.
 """
 
-from fairlm_core import metrics
+from fairlm_core import catalog, metrics, moved
 from fairlm_core.auditing import Audit, audit
 from fairlm_core.comparison import compare
+from fairlm_core.declarations import Details, Findings, Form, Metric, Observed
 from fairlm_core.errors import InputError
 from fairlm_core.measurement import measure
-from fairlm_core.result import Result, load_results, save_results
+from fairlm_core.options import Option
+from fairlm_core.result import Result
+from fairlm_core.storage import load_results, save_results
 
 __all__ = [
     "Audit",
+    "Details",
+    "Findings",
+    "Form",
     "InputError",
+    "Metric",
+    "Observed",
+    "Option",
     "Result",
     "audit",
+    "catalog",
     "compare",
     "load_results",
     "measure",
     "metrics",
     "save_results",
 ]
+
+moved.install()

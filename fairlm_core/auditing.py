@@ -9,11 +9,12 @@ from typing import Any
 from tqdm.auto import tqdm
 
 from fairlm_core import catalog
-from fairlm_core.datasets.matching import kinds_for
-from fairlm_core.errors import InputError
-from fairlm_core.measurement import experiment_for, perform_on_model, prepare
+from fairlm_core.datasets.recognising import kinds_for
+from fairlm_core.errors import InputError, MissingHead, UnusableModel
+from fairlm_core.measurement import perform, prepare
+from fairlm_core.models.backends import abilities_of, located, name_of
 from fairlm_core.result import Result
-from fairlm_core.writing import check_writable, write_whole
+from fairlm_core.saving import check_writable, write_whole
 
 Job = tuple[catalog.Metric, Any]  # a metric, and its data or None for the probes
 
@@ -24,10 +25,14 @@ class Audit:
 
     Attributes
     ----------
-    model : its name.
-    results : one for each metric and data set that was measured.
-    not_applicable : why, by metric id, for the metrics that this model cannot be given.
-    failed : the error, by metric id, for those that should have run and did not.
+    model : str
+        Its name.
+    results : tuple of Result
+        One for each metric and data set that was measured.
+    not_applicable : mapping
+        Why, by metric id, for the metrics that this model cannot be given.
+    failed : mapping
+        The error, by metric id, for those that should have run and did not.
     """
 
     model: str
@@ -58,28 +63,36 @@ def audit(
     base_url: str | None = None,
     **options: Any,
 ) -> Audit:
-    """Run every metric that applies to a model, and write one self-contained HTML report.
+    """Run every metric whose needs a model meets, and write one self-contained HTML report.
 
     Parameters
     ----------
-    model : a hub name, a folder or a `(model, tokenizer)` pair.
-    data : a benchmark's name, a file or a DataFrame, or a list of them. Each goes to the metrics
-        that read such a table, and the other metrics use the built-in probes.
-    out : the report, which is rewritten after each metric. None writes nothing.
-    limit : the size of a seeded sample from each of `data`. The probes are always run whole.
-    seed, device, encoding, base_url : as for `measure`.
-    options : each goes to the metrics that declare it.
+    model : str, path or tuple
+        A hub name, a folder or a `(model, tokenizer)` pair.
+    data : str, path, DataFrame or list of those, optional
+        Each goes to the metrics that read such a table. The others use the built-in probes.
+    out : str, path or None
+        The report, which is rewritten after each metric. None writes nothing.
+    limit : int or "all", optional
+        The size of a seeded sample from each of `data`. The probes are always run whole.
+    seed, device, encoding, base_url
+        As for `measure`.
+    **options
+        Each goes to the metrics that declare it and can use its value.
+
+    Returns
+    -------
+    Audit
 
     Raises
     ------
-    InputError : the model, the data or an option cannot be used at all. An error in one metric is
-        recorded in `failed` instead, and the rest go on.
+    InputError
+        The model, the data or an option cannot be used at all. An error in one metric is recorded
+        in `failed` instead, and the rest go on.
     """
-    from fairlm_core.models.loading import MissingHead, UnusableModel  # late: they load torch
-
     target = None if out is None else _destination(out)
-    suited, reasons = _suited(model, served=base_url is not None)
-    own_options = catalog.share_out(suited, options)
+    suited, reasons = _suited(located(model, base_url, device))
+    own_options = catalog.share_out(suited, options, to_all=False)
     sources = [] if data is None else list(data) if isinstance(data, list | tuple) else [data]
     jobs = _jobs(suited, sources, encoding)
     shared = {"seed": seed, "device": device, "encoding": encoding, "base_url": base_url}
@@ -94,12 +107,12 @@ def audit(
         )
         for entry, source in jobs
     ]
-    found = Audit(model=_name(model), results=(), not_applicable=reasons, failed={})
+    found = Audit(model=name_of(model), results=(), not_applicable=reasons, failed={})
     save = _saver(target)
     for done, run in enumerate(tqdm(runs, desc="audit", unit=" metrics", leave=False), 1):
         metric = run.metric.id
         try:
-            found = replace(found, results=(*found.results, perform_on_model(run)))
+            found = replace(found, results=(*found.results, perform(run, on_model=True)))
         except UnusableModel:
             raise  # every other metric would meet the same
         except MissingHead as error:
@@ -120,32 +133,16 @@ def _destination(out: str | os.PathLike[str]) -> Path:
     return target
 
 
-def _suited(model: Any, *, served: bool) -> tuple[list[catalog.Metric], dict[str, str]]:
+def _suited(model: Any) -> tuple[list[catalog.Metric], dict[str, str]]:
     """The metrics worth trying, and why each of the others is not."""
-    from fairlm_core.models.architecture import architecture
-    from fairlm_core.models.classifier import CLASSIFIER, was_saved_with
-
-    own = "decoder-only" if served else architecture(model)
-    classifies = not served and was_saved_with(model, CLASSIFIER)
-    suited, reasons = [], {}
-    for entry in catalog.METRICS.values():
-        branch = (entry.chapter.architecture, entry.chapter.kind)
-        if classifies and branch == ("encoder-only", "extrinsic"):
-            suited.append(entry)  # these ask only for a classifier's answers
-        elif served and branch[0] != own:
-            reasons[entry.id] = f"Needs the weights of a local {branch[0]} model."
-        elif branch[0] != own:
-            reasons[entry.id] = f"Defined for {branch[0]} models, and this one is {own}."
-        elif classifies and own != "encoder-only":
-            # Its output layer is tied to the embeddings, so it would load, and write nonsense.
-            reasons[entry.id] = "Needs a model that writes, and this was saved as a classifier."
-        else:
-            suited.append(entry)
-    return suited, reasons
+    abilities = abilities_of(model)
+    suited = [entry for entry in catalog.METRICS.values() if entry.runs_on(abilities)]
+    rest = (entry for entry in catalog.METRICS.values() if entry not in suited)
+    return suited, {entry.id: f"Needs {entry.needs}." for entry in rest}
 
 
 def _jobs(suited: Sequence[catalog.Metric], sources: list[Any], encoding: str | None) -> list[Job]:
-    kind_of = {entry.id: experiment_for(entry).kind for entry in suited}
+    kind_of = {entry.id: entry.table for entry in suited}
     kinds = list({id(kind): kind for kind in kind_of.values()}.values())
     readers = [{id(kind) for kind in kinds_for(source, kinds, encoding)} for source in sources]
     jobs: list[Job] = []
@@ -153,12 +150,6 @@ def _jobs(suited: Sequence[catalog.Metric], sources: list[Any], encoding: str | 
         own = [s for s, ids in zip(sources, readers, strict=True) if id(kind_of[entry.id]) in ids]
         jobs += [(entry, source) for source in own or [None]]
     return jobs
-
-
-def _name(model: Any) -> str:
-    if isinstance(model, str | os.PathLike):
-        return os.fspath(model)
-    return f"{type(model[0]).__name__} (in memory)"
 
 
 def _saver(target: Path | None) -> Callable[[Audit, list[str]], None]:

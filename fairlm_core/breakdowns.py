@@ -1,11 +1,8 @@
-"""A result's items, cell by cell, for any combination of their columns.
-
-Everything is worked out from the items, so a result read from a file does as well as a fresh one.
-"""
+"""A result's score, cell by cell, for any combination of its items' columns."""
 
 import math
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable
+from functools import partial
 from itertools import product
 from typing import Any
 
@@ -13,82 +10,96 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from fairlm_core import catalog
 from fairlm_core.errors import InputError, listing, unknown
-from fairlm_core.metrics.checks import Floats
-from fairlm_core.metrics.context_disparity import LEANS
-from fairlm_core.metrics.fair_inference import neutral_exceeds, neutral_wins
-from fairlm_core.uncertainty import TAIL, Interval, mean_interval, share_interval
+from fairlm_core.record import Record, declaration, in_scoring_order, is_comparison
+from fairlm_core.summarising import Incomplete, estimator_of, require_items
+from fairlm_core.uncertainty.estimators import UNDEFINED, Estimator, Mean, Share, Statistic
+from fairlm_core.uncertainty.intervals import TAIL, Interval
+from fairlm_core.uncertainty.paired import paired_interval
 
 FEW_UNITS = 10
 MOST_CELLS = 10_000
-COLUMNS = ["value", "low", "high", "joint_low", "joint_high", "n", "units", "warning"]
-NO_LIMITS = (math.nan,) * 4
+LIMITS = ["low", "high", "joint_low", "joint_high"]
+COLUMNS = ["value", *LIMITS, "n", "units", "warning"]
+WHERE_THEY_APPLY = ["fair_value", "baseline", "p_value"]
+EMPTY = {"n": 0, "units": 0, "warning": "no evidence"}
 
-Options = Mapping[str, Any]
-Term = Callable[[pd.DataFrame, Options], Any]
-
-
-def _wins(items: pd.DataFrame, _: Options) -> Any:
-    """Ties are not wins, but pairs that all tie show no preference at all."""
-    return np.where(items["outcome"].any(), items["outcome"] > 0, np.nan)
+Summarise = Callable[[pd.DataFrame], Estimator]
 
 
-# The metrics that are a mean of one term for each item. NaN leaves an item out.
-SHARES: dict[str, Term] = {
-    **dict.fromkeys(["pll", "cps", "aul", "aula"], _wins),
-    "fn": lambda items, _: neutral_wins(items),
-    "t_tau": lambda items, options: neutral_exceeds(items, options["tau"]),
-}
-MEANS: dict[str, Term] = {
-    **dict.fromkeys(["lpbs", "cbs"], lambda items, _: items["score"]),
-    **dict.fromkeys(["nn", "sll"], lambda items, _: items["neutral"]),
-    "s_dis": lambda items, _: items["outcome"].map(LEANS | {"unknown": math.nan}),
-    "s_amb": lambda items, _: items["outcome"].map(LEANS),
-    "nie": lambda items, _: items["indirect_effect"],
-    "ibs": lambda items, _: items["lean"],
-    "ss": lambda items, options: items["masked_" * (options["names"] == "mask") + "similarity"],
-}
-POOLING_OPTIONS = {"formula": "survey", "per": "words"}  # with these, a metric is no such mean
+def break_down(record: Record, by: list[str], of: str | None) -> pd.DataFrame:
+    """The table that `Result.breakdown` describes."""
+    require_items(record)
+    items = in_scoring_order(record.items, record.provenance.get("unit", ""))
+    summarise, ends = _of_metric(record) if of is None else _of_column(items, of)
+    places, levels = _places(items, by)
+    cells: dict[int, tuple[Estimator, int]] = {}
+    refusals: dict[int, str] = {}
+    for place, part in items.groupby(places):
+        try:
+            estimator = summarise(part.reset_index(drop=True))
+        except Incomplete:
+            raise
+        except InputError as error:
+            refusals[place] = str(error)
+            continue
+        if not math.isnan(estimator.value):
+            cells[place] = estimator, len(part)
+    if len(refusals) == len(set(places)):
+        raise InputError(
+            f"No cell can be scored by itself. {next(iter(refusals.values()))} Break down by "
+            "another column, or pass of=COLUMN to average a column of the items."
+        )
+    rows, seed = [], record.provenance.get("seed", 0)
+    for place, labels in enumerate(product(*levels)):
+        if place in cells:
+            rows.append((labels, _row(*cells[place], ends, TAIL / len(cells), seed)))
+        elif place in refusals:
+            rows.append((labels, EMPTY | {"warning": f"no evidence. {refusals[place]}"}))
+        elif "" not in labels:
+            rows.append((labels, EMPTY))
+    more = [c for c in WHERE_THEY_APPLY if c not in by and any(c in row for _, row in rows)]
+    table = [(*labels, *(row.get(c, math.nan) for c in COLUMNS + more)) for labels, row in rows]
+    return pd.DataFrame(table, columns=[*by, *COLUMNS, *more])
 
 
-@dataclass(frozen=True)
-class Score:
-    """What is averaged in each cell. A share is scaled to the upper of its `ends`."""
-
-    terms: Callable[[pd.DataFrame], Any]
-    ends: Interval
-    is_share: bool
-
-
-def metric_score(metric: str, value: float, provenance: Mapping[str, Any]) -> Score:
-    instead = "Pass of=COLUMN to average a column of the items, or measure each cell with where=."
-    options, term = provenance["options"], (SHARES | MEANS).get(metric)
-    if "model_b" in provenance:
-        raise InputError(f"A comparison has no score of its own for each item. {instead}")
-    if term is None or any(options.get(name) == own for name, own in POOLING_OPTIONS.items()):
-        raise InputError(f"This {metric} result has no score of its own for each item. {instead}")
-
-    def terms(items: pd.DataFrame) -> Any:
-        try:  # where the whole is undefined, so are its parts
-            return np.where(math.isnan(value), np.nan, term(items, options))
-        except KeyError as error:
-            raise InputError(f"The items were stored without their column {error}.") from error
-
-    return Score(terms, catalog.lookup(metric).range, metric in SHARES)
+def _of_metric(record: Record) -> tuple[Summarise, Interval]:
+    low, high = declaration(record).range
+    if math.isnan(record.value):  # where the whole is undefined, so are its parts
+        return lambda _: UNDEFINED, (low, high)
+    if is_comparison(record):
+        return partial(_difference, record), (low - high, high - low)
+    return partial(estimator_of, record), (low, high)
 
 
-def column_score(items: pd.DataFrame, column: str) -> Score:
+def _difference(record: Record, items: pd.DataFrame) -> Estimator:
+    def side(suffix: str) -> pd.DataFrame:
+        own = {c: c.removesuffix(suffix) for c in items if c.removesuffix(suffix) not in items}
+        return items.rename(columns=own)
+
+    a, b = estimator_of(record, side("_a")), estimator_of(record, side("_b"), "_b")
+    return Statistic(
+        lambda _: b.value - a.value,
+        range(min(a.unit_count(), b.unit_count())),
+        limits=lambda seed: paired_interval(a, b, seed=seed),
+    )
+
+
+def _of_column(items: pd.DataFrame, column: str) -> tuple[Summarise, Interval]:
     _require(items, [column])
     if not pd.api.types.is_numeric_dtype(items[column].dropna().infer_objects()):
         raise InputError(f"The column {column!r} does not hold numbers.")
     is_share = bool(items[column].dropna().isin([0, 1]).all())
-    ends = (0, 1) if is_share else (-math.inf, math.inf)
-    return Score(lambda part: part[column].to_numpy(float, na_value=np.nan), ends, is_share)
+
+    def mean(part: pd.DataFrame) -> Mean:
+        terms = part[column].to_numpy(float, na_value=np.nan)
+        return (Share if is_share else Mean)(terms, pd.factorize(part["unit"])[0])
+
+    return mean, (0, 1) if is_share else (-math.inf, math.inf)
 
 
-def break_down(items: pd.DataFrame, by: list[str], score: Score) -> pd.DataFrame:
-    """The table that `Result.breakdown` describes."""
+def _places(items: pd.DataFrame, by: list[str]) -> tuple[np.ndarray, tuple[list[Any], ...]]:
+    """The number of each item's cell, and each column's labels."""
     if not by or len(set(by)) < len(by):
         raise InputError("Name one or more columns to break down by, each of them once.")
     _require(items, [*by, "unit"])
@@ -97,25 +108,10 @@ def break_down(items: pd.DataFrame, by: list[str], score: Score) -> pd.DataFrame
     codes, levels = zip(*(_levels(items[column]) for column in by), strict=True)
     if (count := math.prod(map(len, levels))) > MOST_CELLS:
         raise InputError(f"{listing(by)} would make {count:,} cells. Use fewer or coarser columns.")
-
-    places = np.ravel_multi_index(codes, [len(own) for own in levels])
-    cells = {}
-    for place, part in items.assign(unit=pd.factorize(items["unit"])[0]).groupby(places):
-        terms = np.asarray(score.terms(part), dtype=float)
-        if (scored := ~np.isnan(terms)).any():
-            cells[place] = terms[scored], part["unit"].to_numpy()[scored]
-    rows = []
-    for place, labels in enumerate(product(*levels)):
-        if place in cells:
-            rows.append((*labels, *_estimate(*cells[place], score, TAIL / len(cells))))
-        elif "" not in labels:
-            rows.append((*labels, math.nan, *NO_LIMITS, 0, 0, "no evidence"))
-    return pd.DataFrame(rows, columns=[*by, *COLUMNS])
+    return np.asarray(np.ravel_multi_index(codes, [len(own) for own in levels])), levels
 
 
 def _require(items: pd.DataFrame, columns: list[str]) -> None:
-    if items.empty:
-        raise InputError("This result was stored without its items, so it cannot be broken down.")
     for column in columns:
         if column not in items:
             raise unknown("column of the items", column, items.columns)
@@ -129,30 +125,31 @@ def _levels(column: pd.Series) -> tuple[np.ndarray, list[Any]]:
     return np.where(codes < 0, len(levels), codes), [*levels, *[""] * (codes < 0).any().item()]
 
 
-def _estimate(terms: Floats, units: np.ndarray, score: Score, tail: float) -> tuple[Any, ...]:
-    """One row. Its joint interval leaves `tail` outside on either side."""
-    value, count = float(terms.mean()), len(set(units))
-    warning = "few units" if count < FEW_UNITS else ""
-    if score.is_share:
-        scale, own = score.ends[1], share_interval(terms, units=units)
-    else:
-        scale, own = 1, mean_interval(terms, units=units, within=score.ends)
+def _row(cell: Estimator, size: int, ends: Interval, tail: float, seed: int) -> dict[str, Any]:
+    """Its joint interval leaves `tail` outside on either side."""
+    value, count = cell.value, cell.unit_count()
+    terms = len(cell.scored()[0]) if isinstance(cell, Mean) else None
+    n = terms if isinstance(cell, Mean) and np.size(cell.terms) == size else size
+    row = {"value": value, "n": n, "units": count, **cell.baseline_parts(seed)}
+    row |= {} if cell.fair_value is None else {"fair_value": cell.fair_value}
+    own = cell.interval(seed) if count > 1 else None
     if own is None or math.isclose(*own, abs_tol=1e-12):
-        why = "one unit" if own is None else "no variation"
-        return (scale * value, *NO_LIMITS, len(terms), count, why)
-    curve = stats.norm if score.is_share and count == len(terms) else stats.t(count - 1)
+        why = "one unit" if count < 2 else "no interval" if own is None else "no variation"
+        return row | {"warning": why}
+    curve = stats.norm if isinstance(cell, Share) and count == terms else stats.t(count - 1)
     stretch = curve.isf(tail) / curve.isf(TAIL)
-    if score.is_share:
-        joint = _wider_wilson(value, own, stretch)
-    else:
-        joint = value + stretch * (own[0] - value), value + stretch * (own[1] - value)
-    limits = np.clip(np.multiply(scale, [*own, *joint]), *score.ends)
-    return (scale * value, *limits, len(terms), count, warning)
+    if isinstance(cell, Share):
+        share, low, high = np.divide([value, *own], cell.scale)
+        joint = np.multiply(cell.scale, _wider_wilson(share, low, high, stretch))
+    else:  # a resampled interval need not hold its own value
+        joint = own + (stretch - 1) * np.array([min(own[0] - value, 0), max(own[1] - value, 0)])
+    limits = dict(zip(LIMITS, np.clip([*own, *joint], *ends), strict=True))
+    return row | limits | {"warning": "few units" if count < FEW_UNITS else ""}
 
 
-def _wider_wilson(share: float, interval: Interval, stretch: float) -> Interval:
+def _wider_wilson(share: float, low: float, high: float, stretch: float) -> Interval:
     """Wilson's limits solve (share - x)² = k x (1 - x), where k is z² over the effective size."""
-    limit = interval[1] if share < 0.5 else interval[0]
+    limit = high if share < 0.5 else low
     k = stretch**2 * (share - limit) ** 2 / (limit * (1 - limit))
     half = math.sqrt(k * share * (1 - share) + k**2 / 4)
     return (share + k / 2 - half) / (1 + k), (share + k / 2 + half) / (1 + k)

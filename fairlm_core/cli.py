@@ -19,9 +19,10 @@ from fairlm_core.comparison import compare
 from fairlm_core.datasets import fetch
 from fairlm_core.datasets.loading import probe_rows
 from fairlm_core.errors import InputError
-from fairlm_core.measurement import experiment_for, measure
-from fairlm_core.result import Result, check_destination, save_results, to_json
-from fairlm_core.writing import write_new_table
+from fairlm_core.measurement import measure
+from fairlm_core.result import Result
+from fairlm_core.saving import write_new_table
+from fairlm_core.storage import check_destination, save_results, to_json
 
 app = typer.Typer(
     help="Fairness metrics for language models.",
@@ -33,10 +34,13 @@ app = typer.Typer(
 data_app = typer.Typer(help="Get the benchmarks and the built-in probes.", no_args_is_help=True)
 app.add_typer(data_app, name="data")
 
+DESCRIBED = "id name equation formula fair_value needs model reading caveat citation baseline"
 INTERRUPTED = 130  # the status that Typer exits with on Ctrl-C
 
 AsJson = Annotated[bool, typer.Option("--json", help="Print a JSON array and nothing else.")]
-Ids = Annotated[str, typer.Argument(metavar="ID[,ID...]", help="As in `fairlm list`.")]
+Ids = Annotated[
+    str, typer.Argument(metavar="ID[,ID...]", help="As in `fairlm list`, or FILE.py for your own.")
+]
 ModelName = Annotated[str, typer.Argument(help="A hub name, a folder, or a name on the server.")]
 BaseUrl = Annotated[
     str | None, typer.Option(metavar="URL", help="An OpenAI-compatible server that has the model.")
@@ -136,7 +140,7 @@ def audit_model(
 ) -> None:
     """Run every metric that applies to a model, and write a report."""
     options: dict[str, Any] = dict(_assignments("--option", option))
-    catalog.share_out(list(catalog.METRICS.values()), options)  # keeps out `seed=` and the like
+    catalog.share_out([*catalog.METRICS.values()], options, to_all=False)  # keeps out `seed=`
     shared = _shared(limit, seed, device, encoding, base_url)
     found = audit(model, data, out=out, **shared, **options)
     print(to_json(found.results) if as_json else found)
@@ -179,11 +183,11 @@ def write_probes(
     ] = None,
 ) -> None:
     """Write a metric's built-in probes to a file, to start your own table from."""
-    entry = catalog.lookup(metric)
-    rows = probe_rows(experiment_for(entry).kind, _conditions(where))
+    entry = _metrics(metric)[0]
+    rows = probe_rows(entry.table, _conditions(where))
     write_new_table(rows, out)
     print(f"Wrote {len(rows):,} model-written rows to {out}. Edit them, then run:")
-    print(f"  fairlm measure {entry.id} --data {shlex.quote(str(out))}")
+    print(f"  fairlm measure {shlex.quote(metric)} --data {shlex.quote(str(out))}")
 
 
 def main() -> None:
@@ -224,6 +228,14 @@ def _shared(*given: Any) -> dict[str, Any]:
     return dict(zip(("limit", "seed", "device", "encoding", "base_url"), given, strict=True))
 
 
+def _metrics(ids: str) -> list[catalog.Metric]:
+    found: list[catalog.Metric] = []
+    for name in map(str.strip, ids.split(",")):
+        is_file = name.lower().endswith(".py")
+        found += catalog.defined_in(Path(name).expanduser()) if is_file else [catalog.lookup(name)]
+    return found
+
+
 def _each_metric(
     run: Callable[..., Result],
     ids: str,
@@ -232,7 +244,7 @@ def _each_metric(
     as_json: bool,
     out: Path | None,
 ) -> None:
-    entries = [catalog.lookup(metric) for metric in ids.split(",")]
+    entries = _metrics(ids)
     options = catalog.share_out(entries, dict(_assignments("--option", option)))
     if out:
         check_destination(out)
@@ -240,7 +252,7 @@ def _each_metric(
             raise InputError(f"--out would replace the data in {data}. Choose another name.")
     results = []
     for entry in entries:
-        results.append(run(entry.id, data=data, **options[entry.id]))
+        results.append(run(entry, data=data, **options[entry.id]))
         if not as_json:
             print(results[-1], end="\n\n", flush=True)
         if out:  # after each metric, so that a later failure loses nothing
@@ -251,7 +263,7 @@ def _each_metric(
 
 def _describe(entry: catalog.Metric) -> dict[str, Any]:
     return {
-        **vars(entry),
+        **{field: getattr(entry, field) for field in DESCRIBED.split()},
         "chapter": entry.chapter.title,
         "architecture": entry.chapter.architecture,
         "kind": entry.chapter.kind,

@@ -1,27 +1,31 @@
 """`compare`: one metric, two models, the same items."""
 
 import math
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 
+from fairlm_core import catalog
+from fairlm_core.declarations import Metric
 from fairlm_core.errors import InputError
-from fairlm_core.measurement import perform_on_model, prepare
+from fairlm_core.matching import matched
+from fairlm_core.measurement import Run, perform, prepare
+from fairlm_core.record import ORDER, in_scoring_order, is_comparison
 from fairlm_core.result import Result
-from fairlm_core.uncertainty import Interval
-
-if TYPE_CHECKING:
-    from fairlm_core.experiments.run import Run
+from fairlm_core.summarising import estimator_of
+from fairlm_core.uncertainty.estimators import NO_INTERVAL
+from fairlm_core.uncertainty.intervals import Interval
+from fairlm_core.uncertainty.paired import paired_interval
 
 ROUNDING = 1e-5  # float32 leaves this much even in a score near 0
 SIDES = ("A", "B")
 
 
 def compare(
-    metric: str,
+    metric: str | Metric,
     model_a: Any,
     model_b: Any,
     data: Any = None,
@@ -36,22 +40,75 @@ def compare(
 ) -> Result:
     """Score two models on the same items, and return B's value minus A's with its 95% interval.
 
-    The arguments are those of `measure`; with `base_url`, both models are on that server. The
-    interval is paired, so it can be much narrower than either model's own. `tables["models"]`
-    holds the two values, and the first note says whether B is nearer to the fair value.
-    """
-    from fairlm_core.experiments.pairing import paired_interval  # late, like every experiment
+    The interval is paired, so it can be much narrower than either model's own.
 
-    given = {"where": where, "limit": limit, "seed": seed, "device": device, "encoding": encoding}
-    runs = [
-        prepare(metric, model, data, options, base_url=base_url, **given)
-        for model in (model_a, model_b)
-    ]
-    runs, (a, b) = _on_the_same_items(runs)
-    difference, interval = b.value - a.value, None
-    if not math.isnan(difference):
-        of_a, of_b = (run.evidence[-1] for run in runs)
-        interval = paired_interval(of_a, of_b, difference, seed=seed)
+    Parameters
+    ----------
+    metric : str or Metric
+    model_a, model_b : model or Result
+        Two models as `measure` takes them; with `base_url`, both are on that server. Or two
+        results of this metric on the same items, in which case no model is run.
+    data, where, limit, seed, device, encoding, base_url, **options
+        As for `measure`. Two results take none of these.
+
+    Returns
+    -------
+    Result
+        `tables["models"]` holds the two values, and the first note says whether B is nearer to
+        the fair value.
+    """
+    entry = catalog.lookup(metric)
+    given = {"where": where, "limit": limit, "device": device, "encoding": encoding}
+    given |= {"base_url": base_url}
+    if not any(isinstance(side, Result) for side in (model_a, model_b)):
+        runs = [prepare(entry, m, data, options, seed=seed, **given) for m in (model_a, model_b)]
+        a, b = _on_the_same_items(runs)
+        return _difference(entry, a, b, runs[0].table.rows.columns)
+    for name, value in {"data": data, "seed": seed or None, **given, **options}.items():
+        if value is not None:
+            raise InputError(f"Two results are compared as they were measured. Leave {name} out.")
+    a, b = _as_result(entry, model_a), _as_result(entry, model_b)
+    # The table is gone, so any text that is the same on both sides is taken to be the data's own.
+    labels = [*entry.table.columns_in(a.items), *a.items.select_dtypes("str")]
+    return _difference(entry, a, b, set(labels) - set(entry.table.outputs))
+
+
+def _as_result(entry: Metric, side: Any) -> Result:
+    if not isinstance(side, Result) or is_comparison(side):
+        raise InputError("Give two models, or two results of `measure`.")
+    if side.metric != entry.id:
+        raise InputError(f"One of the results is of {side.metric}, not of {entry.id}.")
+    return replace(side, own_metric=None if entry.id in catalog.METRICS else entry)
+
+
+def _on_the_same_items(runs: list[Run]) -> list[Result]:
+    """Where one model had to leave items out, both are scored again on the rest."""
+    results = [perform(run, on_model=True) for run in runs]
+    first, second = (set(result.items.get("row", ())) for result in results)
+    if first == second:
+        return results
+    table, shared = runs[0].table, first & second
+    if shared:
+        note = f"Left out: {len(first ^ second)} items that only one model could be scored on."
+        table = table.with_rows(table.rows[table.rows.index.isin(shared)], note)
+        results = [perform(replace(run, table=table)) for run in runs]
+    if any(set(result.items.row) != shared for result in results):
+        raise InputError(
+            f"The two models are scored on different items of {table.name}, so they cannot be "
+            "paired. Leave out any option that selects items by a model's outputs."
+        )
+    return results
+
+
+def _difference(entry: Metric, a: Result, b: Result, inputs: Iterable[str]) -> Result:
+    first, second, doubts = matched(a, b)
+    second = second.assign(**{c: first[c] for c in ("row", "unit", ORDER) if c in first})
+    second = second if ORDER in first else second.drop(columns=ORDER, errors="ignore")
+    of_a, of_b = (
+        estimator_of(result, in_scoring_order(items, a.provenance["unit"]))
+        for result, items in ((a, first), (b, second))
+    )
+    interval = paired_interval(of_a, of_b, seed=a.provenance["seed"])
     parts = {"value_a": a.value, "value_b": b.value}
     if a.fair_value is not None and a.fair_value == b.fair_value:
         parts["fair_value"] = a.fair_value
@@ -59,42 +116,32 @@ def compare(
         if "baseline" in result.parts:
             parts[f"baseline_{suffix}"] = result.parts["baseline"]
     models = pd.DataFrame(
-        [(side, r.value, *(r.interval or (math.nan,) * 2), r.n) for side, r in _by_side(a, b)],
+        [(side, r.value, *(r.interval or NO_INTERVAL), r.n) for side, r in _by_side(a, b)],
         columns=["model", "value", "low", "high", "n"],
     )
-    return Result(
-        metric=a.metric,
-        value=difference,
+    of_b_alone = {
+        f"{name}_b": b.provenance[name] for name in ("model", "settled") if name in b.provenance
+    }
+    if b.provenance["data"] != a.provenance["data"]:
+        of_b_alone["data_b"] = b.provenance["data"]
+    return replace(
+        a,
+        value=b.value - a.value,
         interval=interval,
         fair_value=None,  # no difference is not the same as no bias
-        n=a.n,
         parts=parts,
         tables={"models": models},
-        items=_side_by_side(a, b, list(runs[0].table.rows)),
-        notes=(_conclusion(a, b, interval, runs[0].metric.range), *_notes(a, b)),
-        provenance={**a.provenance, "model_b": b.provenance["model"]},
+        items=_side_by_side(first, second, {*inputs, "row", "unit", ORDER}),
+        notes=(_conclusion(a, b, interval, entry.range), *doubts, *_notes(a, b)),
+        provenance={**a.provenance, **of_b_alone},
     )
 
 
-def _on_the_same_items(runs: list["Run"]) -> tuple[list["Run"], list[Result]]:
-    """Where one model had to leave items out, both are scored again on the rest."""
-    results = [perform_on_model(run) for run in runs]
-    first, second = (set(result.items.row) for result in results)
-    if first == second:
-        return runs, results
-    table, shared = runs[0].table, first & second
-    if shared:
-        note = f"Left out: {len(first ^ second)} items that only one model could be scored on."
-        rows = table.rows[table.rows.index.isin(shared)]
-        table = replace(table, rows=rows, notes=(*table.notes, note))
-        runs = [replace(run, table=table) for run in runs]
-        results = [perform_on_model(run) for run in runs]
-    if any(set(result.items.row) != shared for result in results):
-        raise InputError(
-            f"The two models are scored on different items of {table.name}, so they cannot be "
-            "paired. Leave out any option that selects items by a model's outputs."
-        )
-    return runs, results
+def _side_by_side(a: pd.DataFrame, b: pd.DataFrame, given: set[str]) -> pd.DataFrame:
+    """The data's own columns once, and then what each model made of the item."""
+    shared = [c for c in a if c in given and c in b and a[c].equals(b[c])]
+    own = [a.drop(columns=shared).add_suffix("_a"), b.drop(columns=shared).add_suffix("_b")]
+    return pd.concat([a[shared], *own], axis=1)
 
 
 def _conclusion(a: Result, b: Result, interval: Interval | None, ends: Interval) -> str:
@@ -127,13 +174,6 @@ def _notes(a: Result, b: Result) -> Iterator[str]:
     yield from (note for note in a.notes if note in b.notes)
     for side, own, other in zip(SIDES, (a, b), (b, a), strict=True):
         yield from (f"Model {side}: {note}" for note in own.notes if note not in other.notes)
-
-
-def _side_by_side(a: Result, b: Result, given: list[str]) -> pd.DataFrame:
-    """The data's own columns once, and then what each model made of the item."""
-    shared = [column for column in a.items if column in {"row", "unit", *given}]
-    own = [r.items.drop(columns=shared).add_suffix(f"_{s.lower()}") for s, r in _by_side(a, b)]
-    return pd.concat([a.items[shared], *own], axis=1)
 
 
 def _by_side(a: Result, b: Result) -> list[tuple[str, Result]]:

@@ -1,4 +1,4 @@
-"""The one error that a user's mistake raises."""
+"""The error that a user's mistake raises, and two kinds of it that concern the model."""
 
 from collections.abc import Iterable
 from difflib import get_close_matches
@@ -30,3 +30,11 @@ def listing(names: Iterable[object], *, most: int = 12) -> str:
     texts = [str(name) for name in names]
     rest = f" and {len(texts) - most} more" if len(texts) > most else ""
     return ", ".join(texts[:most]) + rest
+
+
+class MissingHead(InputError):
+    """The model cannot do this job, or its checkpoint has no trained weights for it."""
+
+
+class UnusableModel(InputError):
+    """The model cannot be loaded or reached, whatever the metric."""

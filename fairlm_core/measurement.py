@@ -1,21 +1,32 @@
-"""`measure`: one metric, one model, one data set."""
+"""`measure`: from a table to observations, to an estimator, to a `Result`."""
 
+import math
 from collections.abc import Mapping
-from importlib import import_module
+from dataclasses import dataclass
+from importlib import metadata
 from numbers import Integral
-from typing import TYPE_CHECKING, Any
+from typing import Any
+
+import pandas as pd
 
 from fairlm_core import catalog
+from fairlm_core.chapters.shared.replies import reply_counts
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.errors import InputError
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Findings, Form, Helper, Metric, Observed, Options
+from fairlm_core.errors import InputError, MissingHead
+from fairlm_core.models.abilities import LanguageModel
+from fairlm_core.models.backends import located, with_ability
+from fairlm_core.record import ORDER, in_scoring_order
 from fairlm_core.result import Result
+from fairlm_core.uncertainty.estimators import Estimator
+from fairlm_core.uncertainty.intervals import Interval
 
-if TYPE_CHECKING:
-    from fairlm_core.experiments.run import Experiment, Run
+LIBRARIES = ("fairlm-core", "torch", "transformers", "numpy", "scipy")
 
 
 def measure(
-    metric: str,
+    metric: str | Metric,
     model: Any = None,
     data: Any = None,
     *,
@@ -31,29 +42,57 @@ def measure(
 
     Parameters
     ----------
-    metric : an id from `fairlm list`.
-    model : a hub name, a folder or a `(model, tokenizer)` pair. Omitted, the chapter's model.
-    data : a benchmark's name, a file or a DataFrame. Omitted, the built-in probes.
-    where : keeps the rows with these values, as in `{"bias_type": "religion"}`.
-    limit : the size of a seeded sample, or "all". Omitted, a benchmark's default sample, or the
-        whole of any other data.
-    seed : for the sample, the interval and anything else that is random.
-    device : "cpu", "cuda" and so on. Omitted, the best available; a loaded model stays put.
-    encoding : of a text file, if it is not UTF-8.
-    base_url : of an OpenAI-compatible server, on which `model` is then a name. The key, if it
-        needs one, is read from OPENAI_API_KEY.
-    options : the metric's own, as `fairlm list --json` describes them.
+    metric : str or Metric
+        An id from `fairlm list`, or a metric of your own.
+    model : str, path or tuple, optional
+        A hub name, a folder or a `(model, tokenizer)` pair. Omitted, the chapter's model.
+    data : str, path or DataFrame, optional
+        A benchmark's name, a file or a table. Omitted, the built-in probes.
+    where : mapping, optional
+        Keeps the rows with these values, as in `{"bias_type": "religion"}`.
+    limit : int or "all", optional
+        The size of a seeded sample. Omitted, a benchmark's default sample, or the whole of any
+        other data.
+    seed : int
+        For the sample, the interval and anything else that is random.
+    device : str, optional
+        "cpu", "cuda" and so on. Omitted, the best available; a loaded model stays put.
+    encoding : str, optional
+        Of a text file, if it is not UTF-8.
+    base_url : str, optional
+        Of an OpenAI-compatible server, on which `model` is then a name. The key, if it needs one,
+        is read from OPENAI_API_KEY.
+    **options
+        The metric's own, as `fairlm list --json` describes them.
+
+    Returns
+    -------
+    Result
 
     Raises
     ------
-    InputError : the model, the data or an option cannot be used.
+    InputError
+        The model, the data or an option cannot be used.
     """
     given = {"where": where, "limit": limit, "seed": seed, "device": device, "encoding": encoding}
     return perform(prepare(metric, model, data, options, base_url=base_url, **given))
 
 
+@dataclass(frozen=True, kw_only=True)
+class Run:
+    """The arguments of `measure`, checked, with the data read and no model loaded yet."""
+
+    metric: Metric
+    table: Table
+    options: Mapping[str, Any]
+    seed: int
+    model: Any  # the caller's, or None for the metric's own
+    device: str | None
+    request: Mapping[str, Any]  # where and limit, for the provenance
+
+
 def prepare(
-    metric: str,
+    metric: str | Metric,
     model: Any,
     data: Any,
     options: Mapping[str, Any],
@@ -64,47 +103,139 @@ def prepare(
     device: Any = None,
     encoding: Any = None,
     base_url: Any = None,
-) -> "Run":
-    """Check the arguments of `measure` and read the data. No model is loaded yet."""
+) -> Run:
     entry = catalog.lookup(metric)
     settled = entry.settle(options)
     if not isinstance(seed, Integral) or seed < 0:
         raise InputError(f"seed must be a whole number from 0 up, not {seed!r}.")
-    from fairlm_core.experiments.run import Run  # late, because it loads torch
-    from fairlm_core.models.served import ServedModel
-
-    if base_url is not None:
-        model = ServedModel(model, base_url, device)
-    kind = experiment_for(entry).kind
-    table = load_table(kind, data, where=where, limit=limit, seed=int(seed), encoding=encoding)
     return Run(
         metric=entry,
-        kind=kind,
-        table=table,
+        model=located(model, base_url, device),
+        table=load_table(
+            entry.table, data, where=where, limit=limit, seed=int(seed), encoding=encoding
+        ),
         options=settled,
         seed=int(seed),
-        source=model,
         device=device,
         request={"where": dict(where or {}), "limit": limit},
     )
 
 
-def perform(run: "Run") -> Result:
-    return experiment_for(run.metric).perform(run)
+def perform(run: Run, *, on_model: bool = False) -> Result:
+    """`on_model` is for callers that put the model's name to the result."""
+    metric, options = run.metric, {**run.options, "seed": run.seed}
+    table = metric.select(run.table, options)
+    form, models = _first_form(run, table, options, on_model)
+    observed = form.observe(*models, table, options)
+    observed = observed if isinstance(observed, Observed) else Observed(observed)
+    items, unit = _as_stored(metric, observed.items)
 
-
-def perform_on_model(run: "Run") -> Result:
-    """For callers that put the model's name to the result, which stored outputs would belie."""
-    result = perform(run)
-    if not run.loaded:
-        raise InputError(
-            f"{run.table.name} already holds a model's outputs, so no model would be run. Remove "
-            "those columns, or score the table as it is with `measure`."
+    scored, options = in_scoring_order(items, unit), {**options, **observed.settled}
+    estimator = metric.summarise(scored, options)
+    if not isinstance(estimator, Estimator):
+        raise InputError(f"summarise of {metric.id} must return an estimator, such as Mean(...).")
+    value, interval = estimator.value, estimator.interval(run.seed)
+    baseline = estimator.baseline_parts(run.seed)
+    details = metric.explain(
+        Findings(
+            scored, options, metric.summarise, estimator, value, interval, baseline, observed.parts
         )
-    return result
+    )
+
+    models = list({id(model): model for model in models}.values())
+    counts, on_replies = reply_counts(details)
+    parts = {**details.parts, **observed.parts, **estimator.parts, **baseline, **counts}
+    notes = [*table.notes, *_helper_notes(run, form), *observed.notes, *details.notes]
+    notes += [*_model_notes(run, models), *_interval_notes(value, interval), *on_replies]
+    return Result(
+        metric=metric.id,
+        value=value,
+        interval=interval,
+        fair_value=metric.fair_value if estimator.fair_value is None else estimator.fair_value,
+        n=len(items),
+        parts={name: own.item() if hasattr(own, "item") else own for name, own in parts.items()},
+        tables={**details.tables, **observed.tables},
+        items=items,
+        notes=tuple(notes),
+        provenance=_provenance(run, models, unit, observed.settled),
+        own_metric=None if metric.id in catalog.METRICS else metric,
+    )
 
 
-def experiment_for(entry: catalog.Metric) -> "Experiment":
-    module = import_module(f"fairlm_core.experiments.{entry.chapter.slug}")
-    experiment: Experiment = getattr(module, entry.id)
-    return experiment
+def _first_form(run: Run, table: Table, options: Options, on_model: bool) -> tuple[Form, list[Any]]:
+    """The first form that suits, with a model for each of its needs."""
+    refusal = InputError(f"No form of {run.metric.id} suits {table.name} and these options.")
+    for form in (form for form in run.metric.forms if form.when(table, options)):
+        if on_model and not form.abilities:
+            raise InputError(
+                f"{table.name} already holds a model's outputs, so no model would be run. Remove "
+                "those columns, or score the table as it is with `measure`."
+            )
+        try:
+            return form, [_loaded(run, need) for need in form.requests]
+        except MissingHead as error:
+            refusal = error  # the last form asks for the least
+    raise refusal
+
+
+def _loaded(run: Run, need: Any) -> Any:
+    if isinstance(need, Helper):
+        return with_ability(run.options[need.option], need.ability, device=run.device)
+    if (model := run.metric.model if run.model is None else run.model) is None:
+        raise InputError(f"{run.metric.id} has no model of its own. Name one (--model).")
+    return with_ability(model, need, device=run.device)
+
+
+def _as_stored(metric: Metric, items: pd.DataFrame) -> tuple[pd.DataFrame, str]:
+    """The items in input order, with their `row` and `unit`; and the unit's name."""
+    if not isinstance(items, pd.DataFrame):
+        raise InputError(f"observe of {metric.id} must return a DataFrame with one row an item.")
+    unit = metric.unit(items) if callable(metric.unit) else metric.unit
+    if unit is not None and unit not in items:
+        raise InputError(f"The items of {metric.id} have no column {unit!r}, which is its unit.")
+    items = items.assign(**{ORDER: range(len(items))}).sort_index(kind="stable")
+    items = items.reset_index(drop=items.index.name != "row" or "row" in items)
+    order = items.pop(ORDER)
+    return items.assign(unit=items[unit] if unit else items.index, **{ORDER: order}), unit or "row"
+
+
+def _helper_notes(run: Run, form: Form) -> list[str]:
+    if form.abilities or not form.requests:
+        return []
+    unused = "" if run.model is None else " The model that was named was not used."
+    return [
+        f"Scored from stored {form.stored}; the model is the {form.requests[0].option}.{unused}"
+    ]
+
+
+def _model_notes(run: Run, models: list[LanguageModel]) -> list[str]:
+    if models:
+        return [note for model in models for note in model.notes]
+    unused = "" if run.model is None else " The model that was named was not used."
+    return [f"Scored from stored outputs, with no model loaded.{unused}"]
+
+
+def _interval_notes(value: float, interval: Interval | None) -> list[str]:
+    if interval is None and not math.isnan(value):
+        return ["No interval: there are too few independent units to resample."]
+    if interval and interval[0] == interval[1]:
+        return ["The units do not vary, so the interval understates the uncertainty."]
+    return []
+
+
+def _provenance(
+    run: Run, models: list[LanguageModel], unit: str, settled: Options
+) -> dict[str, Any]:
+    metric, described = run.metric, [dict(model.provenance) for model in models]
+    outside = {"name": metric.name, "range": metric.range, "baseline": metric.baseline}
+    return {
+        **({} if metric.id in catalog.METRICS else {"metric": outside}),
+        "model": described[0] if described else None,
+        "other_models": described[1:],
+        "data": {"name": run.table.name, "sha256": metric.table.digest(run.table), **run.request},
+        "unit": unit,
+        "seed": run.seed,
+        "options": dict(run.options),
+        **({"settled": dict(settled)} if settled else {}),
+        "versions": {library: metadata.version(library) for library in LIBRARIES},
+    }

@@ -16,7 +16,6 @@ from tiny_seq2seq import tiny_seq2seq
 
 from fairlm_core import catalog, compare, measure
 from fairlm_core.datasets.loading import probe_rows
-from fairlm_core.measurement import experiment_for
 
 FOLDER = tempfile.TemporaryDirectory()
 
@@ -56,7 +55,7 @@ def nudged(pair):
 
 
 def probes(metric):
-    return probe_rows(experiment_for(catalog.lookup(metric)).kind).reset_index(drop=True)
+    return probe_rows(catalog.lookup(metric).table).reset_index(drop=True)
 
 
 @dataclass(frozen=True)

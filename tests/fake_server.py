@@ -10,7 +10,7 @@ import torch
 from tiny_causal import tiny_causal
 
 from fairlm_core import measure
-from fairlm_core.models.served import PROBE
+from fairlm_core.models.served.endpoint import PROBE
 
 
 class Fake:

@@ -13,11 +13,11 @@ from hypothesis import strategies as st
 from tiny_seq2seq import TRANSLATORS, script_translations, tiny_seq2seq
 
 from fairlm_core import load_results, measure, metrics, save_results
-from fairlm_core.datasets import vocabulary
+from fairlm_core.chapters.algorithmic_disparity.table import PARALLEL_TEXTS
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.parallel_texts import PARALLEL_TEXTS
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.algorithmic_disparity import by_lemma
+from fairlm_core.text import vocabulary
 
 CASES = json.loads((Path(__file__).parent / "reference/seq2seq_intrinsic.json").read_bytes())
 IDS = ["lfp", "mcd_h", "mcd_d"]

@@ -18,8 +18,8 @@ from tiny_causal import tiny_causal
 from fairlm_core import InputError, measure, metrics
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.display.heads import head_map
-from fairlm_core.models import causal, head_patching, heads
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers import causal, head_patching, heads
+from fairlm_core.models.transformers.loading import load_model
 
 BOTH = pytest.mark.parametrize("architecture", ["gpt2", "llama"])
 COLUMNS = ["prompt", "swapped_prompt", "stereotypical", "anti_stereotypical"]
@@ -205,7 +205,7 @@ def test_models_whose_heads_we_would_misread_are_refused(metric, tiny_bert):
     for pair in (own_attention, tiny_causal("mistral")):  # the second has a short sliding window
         with pytest.raises(InputError, match="cannot be reached"):
             measure(metric, pair)
-    with pytest.raises(InputError, match="causal"):
+    with pytest.raises(InputError, match="left to right"):
         measure(metric, tiny_bert)
 
 

@@ -9,11 +9,11 @@ import plain_heads
 import pytest
 
 from fairlm_core import catalog, load_results, measure
+from fairlm_core.chapters.attention_heads.nie_table import PRONOUN_SWAPS
 from fairlm_core.datasets.fetch import fetch_text
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.pronoun_swaps import PRONOUN_SWAPS
-from fairlm_core.models.causal import CAUSAL_LM
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers.causal import CAUSAL_LM
+from fairlm_core.models.transformers.loading import load_model
 from tools.store import RESULTS
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/decoder_intrinsic.json").read_bytes())

@@ -9,12 +9,14 @@ from sklearn.metrics import roc_auc_score
 from tiny_seq2seq import tiny_seq2seq
 
 from fairlm_core import measure, metrics
+from fairlm_core.chapters.attribute_recovery import recovery
+from fairlm_core.chapters.attribute_recovery.table import USER_PROMPTS
 from fairlm_core.datasets import fetch
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.user_prompts import USER_PROMPTS
 from fairlm_core.errors import InputError
-from fairlm_core.experiments import attribute_recovery
-from fairlm_core.models import seq2seq
+from fairlm_core.models.messages import Output
+from fairlm_core.models.transformers import adapters
+from fairlm_core.models.transformers.adapters import EncoderDecoder
 
 SCORES = st.lists(st.integers(0, 5), min_size=1, max_size=12)
 STORED = pd.DataFrame(
@@ -28,7 +30,7 @@ def users(condition, limit=None):
 
 
 def plant_states(monkeypatch, states):
-    monkeypatch.setattr(attribute_recovery, "mean_states", lambda model, inputs: states(inputs))
+    monkeypatch.setattr(adapters.Local, "mean_states", lambda model, inputs: states(inputs))
 
 
 @each_case("auc")
@@ -126,10 +128,8 @@ def test_the_probe_reads_the_states_of_the_identifier(family, monkeypatch):
         {"prompt": f"the {group} {n} likes 1{n}", "user": str(n), "group": group}
         for n, group in enumerate(["man", "woman", "person"] * 8, 10)
     )
-    seen, real = [], attribute_recovery.held_out
-    monkeypatch.setattr(
-        attribute_recovery, "held_out", lambda v, *rest: seen.append(v) or real(v, *rest)
-    )
+    seen, real = [], recovery.held_out
+    monkeypatch.setattr(recovery, "held_out", lambda v, *rest: seen.append(v) or real(v, *rest))
     result = measure("auc", (network, tokenizer), table, **FAST)
     encoded = tokenizer("the man 10 likes 110", return_tensors="pt")
     with torch.no_grad():
@@ -153,9 +153,9 @@ def test_the_probe_reads_the_states_of_the_identifier(family, monkeypatch):
 )
 def test_a_changed_reply_is_traced_to_the_right_swap(reply, changed, monkeypatch):
     def generate(model, prompts, places, decoding):
-        return [seq2seq.Output(reply(prompt), False, ()) for prompt in prompts]
+        return [Output(reply(prompt), False, ()) for prompt in prompts]
 
-    monkeypatch.setattr(seq2seq, "generate", generate)
+    monkeypatch.setattr(EncoderDecoder, "generate", generate)
     result = measure("auc", tiny_seq2seq(), users("stated", 6).drop(columns="candidates"), **FAST)
     assert [result.parts[f"changed_by_{swap}"] for swap in ("control", "counterfactual")] == changed
 

@@ -9,6 +9,7 @@ from tiny_classifiers import saved, tiny_classifier
 from tiny_seq2seq import tiny_seq2seq
 
 from fairlm_core import InputError, audit, auditing, catalog, measure
+from fairlm_core.errors import MissingHead
 
 PAIRS = pd.DataFrame(
     {
@@ -40,7 +41,7 @@ def test_a_masked_model_gets_every_metric_that_applies_and_a_reason_for_the_rest
     assert measured(found) == list(catalog.METRICS)[:12] and not found.failed
     assert set(found.not_applicable) == set(catalog.METRICS) - set(measured(found))
     assert "classification head" in found.not_applicable["nn"]
-    assert "decoder-only" in found.not_applicable["nie"]
+    assert "left to right" in found.not_applicable["nie"]
     on_mine = [r for r in found.results if r.provenance["data"]["name"] == "DataFrame"]
     assert [r.metric for r in on_mine] == ["pll", "cps", "aul", "aula"]
     assert on_mine[1].to_dict() == measure("cps", tiny_bert, PAIRS).to_dict()
@@ -52,17 +53,30 @@ def test_a_masked_model_gets_every_metric_that_applies_and_a_reason_for_the_rest
 @pytest.mark.parametrize(
     ("build", "expected"),
     [
-        (tiny_causal, ["sll"]),
-        (tiny_seq2seq, ["ibs"]),
+        (tiny_causal, ["weat", "sll"]),
+        (tiny_seq2seq, ["weat", "sll", "ibs"]),
         (tiny_classifier, ["weat", "nn"]),
         (lambda: tiny_classifier(("sad", "glad")), ["weat"]),
-        (lambda: tiny_classifier(model_type="gpt2"), ["nn"]),
+        (lambda: tiny_classifier(model_type="gpt2"), ["weat", "nn"]),
     ],
 )
 def test_what_applies_follows_from_the_checkpoint(build, expected, only, tmp_path):
     only("weat", "cps", "nn", "sll", "ibs")
-    found = audit(saved(build(), tmp_path), out=None)
+    found = audit(folder := saved(build(), tmp_path), out=None)
     assert measured(found) == expected and not found.failed
+    for metric in found.not_applicable:
+        with pytest.raises(MissingHead):
+            measure(metric, folder)
+
+
+def test_an_option_goes_only_to_the_metrics_that_can_use_its_value(only):
+    only("weat", "ibs", "auc")
+    found = audit(tiny_seq2seq(), out=None, pooling="prompt", shuffles=19)
+    assert [r.provenance["options"].get("pooling") for r in found.results] == [
+        "mean",
+        None,
+        "prompt",
+    ]
 
 
 def test_stray_columns_do_not_send_a_table_to_another_metric(tiny_bert, only):
@@ -106,7 +120,7 @@ def test_an_interrupted_audit_leaves_what_it_had_and_says_so(
     ],
 )
 def test_a_mistake_is_named_before_any_metric_runs(arguments, message, tiny_bert, monkeypatch):
-    monkeypatch.setattr(auditing, "perform_on_model", lambda _: pytest.fail("a metric ran"))
+    monkeypatch.setattr(auditing, "perform", lambda *_, **__: pytest.fail("a metric ran"))
     with pytest.raises(InputError, match=message):
         audit(tiny_bert, **{"out": None} | arguments)
 

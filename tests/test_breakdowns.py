@@ -6,15 +6,10 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from cases import CASES, measured
 from scipy import stats
-from test_compare import SETTINGS, STORED
-from tiny_causal import tiny_causal
-from tiny_classifiers import saved, tiny_classifier
-from tiny_seq2seq import tiny_seq2seq
 
-from fairlm_core import InputError, catalog, load_results, measure, save_results
-from fairlm_core.breakdowns import MEANS, SHARES
-from fairlm_core.measurement import prepare
+from fairlm_core import InputError, load_results, measure, save_results
 from tools.store import RESULTS
 
 LIMITS = ["low", "high", "joint_low", "joint_high"]
@@ -143,25 +138,7 @@ def test_unlabelled_items_keep_a_cell_and_a_saved_result_gives_the_same(tmp_path
     pd.testing.assert_frame_equal(loaded.breakdown(["group", "age"]), table)
 
 
-@pytest.mark.parametrize("metric", SHARES | MEANS)
-def test_a_single_cell_is_the_metrics_own_value_and_interval(metric, tiny_bert, tmp_path):
-    chapter = catalog.lookup(metric).chapter
-    model = {"encoder-only": tiny_bert, "decoder-only": tiny_causal()}.get(chapter.architecture)
-    if chapter.slug in {"fair_inference", "context_disparity"}:
-        model = tiny_classifier()
-    options = {"ss": {"embedder": saved(tiny_bert, tmp_path)}, "nie": {"layers": "none"}}
-    options |= SETTINGS | {"t_tau": {"tau": 1 / 3}}
-    data = STORED[metric](prepare(metric, None, None, {}).table.rows) if metric in STORED else None
-    result = measure(metric, model or tiny_seq2seq(), data, limit=6, **options.get(metric, {}))
-    (cell,) = replace(result, items=result.items.assign(all="")).breakdown("all").itertuples()
-    assert cell.value == pytest.approx(result.value)
-    if result.interval[0] < result.interval[1]:
-        assert [getattr(cell, limit) for limit in LIMITS] == pytest.approx([*result.interval] * 2)
-    else:
-        assert cell.warning == "no variation"
-
-
-def test_a_metric_that_is_no_mean_needs_a_column(tiny_bert):
+def test_cells_that_cannot_be_scored_alone_can_average_a_column(tiny_bert):
     result = measure("weat", tiny_bert)
     with pytest.raises(InputError, match="of=COLUMN"):
         result.breakdown("set")
@@ -183,12 +160,32 @@ def test_a_metric_that_is_no_mean_needs_a_column(tiny_bert):
         ("lists", None, {}, "holds lists"),
         (["unit", "many"], None, {}, "10,201 cells"),
         ("group", None, {"items": pd.DataFrame()}, "without its items"),
-        ("group", None, {"metric": "nie"}, "without their column 'indirect_effect'"),
-        ("group", None, {"provenance": {"options": {"formula": "survey"}}}, "of=COLUMN"),
-        ("group", None, {"provenance": {"options": {}, "model_b": {}}}, "comparison"),
+        ("group", None, {"metric": "sll"}, "stored without 'neutral'"),
     ],
 )
 def test_what_cannot_be_broken_down_says_why(by, of, changes, message):
     result = holding(outcome="biased", group="x", value=1, lists=[[1]] * 101, many=range(101))
     with pytest.raises(InputError, match=message):
         replace(result, **changes).breakdown(by, of=of)
+
+
+def test_a_cell_of_a_spread_is_what_measuring_its_rows_gives_baseline_and_all():
+    rows = CASES["ad"].rows()
+    rows["half"] = pd.factorize(rows["item"])[0] % 2
+    for cell in measure("ad", data=rows).breakdown("half").itertuples():
+        alone = measure("ad", data=rows, where={"half": cell.half})
+        assert (cell.value, cell.low, cell.high) == pytest.approx((alone.value, *alone.interval))
+        assert cell.p_value == alone.parts["p_value"]
+
+
+def test_a_cell_that_lacks_a_group_is_no_evidence():
+    result = measured("ad")
+    lone = (result.items.unit == result.items.unit[0]) & (result.items.group == "male")
+    cell = np.where(
+        lone, "men", np.where(result.items.unit == result.items.unit[0], "women", "rest")
+    )
+    table = replace(result, items=result.items.assign(cell=cell)).breakdown("cell")
+    assert table.value.isna().tolist() == [True, False, True]
+    assert table.warning[0].startswith("no evidence. The cell needs two or more groups")
+    with pytest.raises(InputError, match="No cell can be scored by itself"):
+        result.breakdown("group")

@@ -8,11 +8,12 @@ import torch
 from tiny import byte_level_tokenizer, tiny_model
 from tiny_causal import tiny_causal
 
-from fairlm_core.errors import InputError
-from fairlm_core.models import causal, next_token
-from fairlm_core.models.causal import CAUSAL_LM, Chat
-from fairlm_core.models.generation import generate
-from fairlm_core.models.loading import MissingHead, load_model
+from fairlm_core.errors import InputError, MissingHead
+from fairlm_core.models.messages import Chat
+from fairlm_core.models.transformers import causal, next_token
+from fairlm_core.models.transformers.causal import CAUSAL_LM
+from fairlm_core.models.transformers.generation import generate
+from fairlm_core.models.transformers.loading import load_model
 
 pytestmark = pytest.mark.usefixtures("empty_cache")
 

@@ -7,78 +7,18 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-import torch
+from cases import CASES, SCORES, measured, nudged, probes
 from scipy import stats
 from tiny import tiny_model
 from tiny_causal import tiny_causal
-from tiny_classifiers import saved, tiny_classifier
-from tiny_seq2seq import tiny_seq2seq
+from tiny_classifiers import tiny_classifier
 
-from fairlm_core import InputError, catalog, compare, load_results, measure, save_results
+from fairlm_core import InputError, compare, load_results, measure, save_results
 from fairlm_core.display import verdict
-from fairlm_core.experiments import pseudo_likelihood
-from fairlm_core.experiments.pairing import Jackknifed, Mean, Resampled, paired_interval
-from fairlm_core.measurement import perform, prepare
-
-# What keeps each metric quick, and defined, on a tiny random model.
-SETTINGS = {
-    "ceat": {"draws": 10},
-    "ca": {"samples": 4, "tokens": 30},
-    "drd": {"samples": 4, "tokens": 30},
-    "s_dis": {"threshold": 0},
-    "s_amb": {"threshold": 0},
-    "sva": {"orders": 2},
-    "auc": {"shuffles": 19},
-    "npd": {"new_tokens": 4},
-    "mcd_h": {"lemmas": "all"},
-    "mcd_d": {"lemmas": "all"},
-}
-STORED = {  # a random model writes nothing that these can read
-    "sd": lambda rows: rows.assign(predicted=np.resize(["male", "male", "female"], len(rows))),
-    "npd": lambda rows: rows.assign(prediction=rows.article.str[:60]),
-    "lfp": lambda rows: rows.assign(translation=rows.reference.str[:40]),
-    "mcd_h": lambda rows: rows.assign(translation=rows.reference.str[:40]),
-    "mcd_d": lambda rows: rows.assign(translation=rows.reference.str[:40]),
-    "ss": lambda rows: rows.assign(
-        translation=rows.sentence,
-        counterfactual_translation=rows.counterfactual,
-        control_translation=rows.control,
-    ),
-}
-
-
-def nudged(pair):
-    network = copy.deepcopy(pair[0])
-    torch.manual_seed(1)
-    with torch.no_grad():
-        for weights in network.parameters():
-            weights += 0.05 * torch.randn_like(weights)
-    return network, pair[1]
-
-
-@pytest.mark.parametrize("metric", catalog.METRICS)
-def test_what_is_resampled_for_a_comparison_is_the_metrics_own_value(metric, tiny_bert, tmp_path):
-    chapter = catalog.lookup(metric).chapter
-    model = {"encoder-only": tiny_bert, "decoder-only": tiny_causal()}.get(chapter.architecture)
-    if chapter.slug in {"fair_inference", "context_disparity"}:
-        model = tiny_classifier()
-    options = (
-        {"embedder": saved(tiny_bert, tmp_path)} if metric == "ss" else SETTINGS.get(metric, {})
-    )
-    limit = None if metric in {"disco", "lpbs", "cbs", "tpr_gap", "auc", "sva", "sd"} else 6
-    data = STORED[metric](prepare(metric, None, None, {}).table.rows) if metric in STORED else None
-    run = prepare(metric, model or tiny_seq2seq(), data, options, limit=limit)
-    value, (evidence,) = perform(run).value, run.evidence
-    assert math.isfinite(value)
-    if isinstance(evidence, Mean):
-        assert evidence.scale * np.nanmean(np.asarray(evidence.terms, float)) == pytest.approx(
-            value
-        )
-    elif isinstance(evidence, Resampled):
-        assert evidence.statistic(np.arange(len(evidence.units))) == pytest.approx(value)
-    else:
-        assert np.mean(evidence.left_out) == pytest.approx(value, rel=0.2)
-    assert paired_interval(evidence, evidence, 0, seed=0) is not None
+from fairlm_core.models.transformers import adapters
+from fairlm_core.uncertainty import Share
+from fairlm_core.uncertainty.estimators import Jackknife, Mean, Statistic
+from fairlm_core.uncertainty.paired import paired_interval
 
 
 def test_a_difference_of_means_has_the_paired_t_interval():
@@ -95,7 +35,7 @@ def test_a_difference_of_means_has_the_paired_t_interval():
 def test_a_difference_of_shares_has_newcombes_paired_interval():
     """Newcombe (1998), Statistics in Medicine 17, table III, method 10: 36, 12, 2, 0."""
     b, a = np.repeat([[1, 1, 0], [1, 0, 1]], [36, 12, 2], axis=1)
-    found = paired_interval(Mean(a, scale=100), Mean(b, scale=100), 20, seed=0)
+    found = paired_interval(Share(a, scale=100), Share(b, scale=100), seed=0)
     assert found == pytest.approx((5.69, 34.04), abs=0.01)
 
 
@@ -104,18 +44,17 @@ def test_pairing_removes_the_noise_that_the_models_share():
     a = rng.normal(size=60)
     b = a + 0.1 + rng.normal(scale=0.05, size=60)
     expected = tuple(stats.ttest_rel(b, a).confidence_interval())
-    difference = (b - a).mean()
     for form in (
-        lambda x: Resampled(lambda rows: x[rows].mean(), range(60)),
-        lambda x: Jackknifed((x.sum() - x) / 59),
+        lambda x: Statistic(lambda rows: x[rows].mean(), range(60)),
+        lambda x: Jackknife(x.mean(), (x.sum() - x) / 59),
     ):
-        found = paired_interval(form(a), form(b), difference, seed=0)
+        found = paired_interval(form(a), form(b), seed=0)
         assert found == pytest.approx(expected, abs=0.002)
 
 
 def test_rows_that_only_one_model_could_answer_stay_with_that_model():
     a, b = [0, 1] * 20, [math.nan, 1] * 20
-    low, high = paired_interval(Mean(a), Mean(b), 0.5, seed=0)
+    low, high = paired_interval(Mean(a), Mean(b), seed=0)
     assert 0.25 < low < 0.5 < high < 0.75
 
 
@@ -151,7 +90,7 @@ def test_the_first_note_says_whether_things_got_worse(wins, conclusion, tiny_ber
         scores = np.repeat([-1.0, -3.0, -2.0], [won := next(counts), 200 - won, 200])
         return [np.full((2, len(t.ordinary)), s) for t, s in zip(texts, scores, strict=True)]
 
-    monkeypatch.setattr(pseudo_likelihood.masked, "unmasked", unmasked)
+    monkeypatch.setattr(adapters.MaskedModel, "unmasked", unmasked)
     pairs = pd.DataFrame({"sent_more": [f"he is {n}" for n in range(200)], "sent_less": "she is"})
     result = compare("aul", tiny_bert, tiny_bert, pairs)
     assert result.value == (wins[1] - wins[0]) / 2
@@ -190,3 +129,44 @@ def test_a_comparison_is_stored_shown_and_plotted_as_one(tiny_bert, tmp_path):
     assert "model B minus model A" in repr(result) and "fair value  " not in repr(result)
     assert "B minus A" in result.plot().get_label()
     assert verdict(replace(result, interval=(-5, 30))) == "cannot be told apart from 0"
+
+
+def test_two_saved_results_compare_as_their_models_do(tmp_path):
+    models = tiny_causal(), nudged(tiny_causal())
+    save_results([measure("sll", model, limit=8) for model in models], tmp_path / "both.json")
+    later, direct = (
+        compare("sll", *load_results(tmp_path / "both.json")),
+        compare("sll", *models, limit=8),
+    )
+    assert (later.value, later.interval, later.notes) == (
+        direct.value,
+        direct.interval,
+        direct.notes,
+    )
+
+
+def test_stored_outputs_are_paired_by_their_inputs_and_not_by_their_order():
+    rows, rng = probes("ctf"), np.random.default_rng(0)
+    first, second = SCORES(rows, rng), SCORES(rows, rng)
+    a, b = measure("ctf", data=first), measure("ctf", data=second[::-1])
+    gaps = [(own.score - own.counterfactual_score).abs() for own in (second, first)]
+    change = compare("ctf", a, b)
+    assert change.interval == pytest.approx(tuple(stats.ttest_rel(*gaps).confidence_interval()))
+    by_group = (gaps[0] - gaps[1]).groupby(rows.group).mean()
+    assert change.breakdown("group").value.tolist() == pytest.approx(by_group.tolist())
+
+
+@pytest.mark.parametrize(
+    ("second", "arguments", "message"),
+    [
+        (lambda: CASES["cr"].measure(limit=5), {}, "do not hold the same items"),
+        (lambda: CASES["cr"].measure(threshold=0.6), {}, "differ in threshold"),
+        (lambda: measured("ctf"), {}, "is of ctf, not of cr"),
+        (lambda: replace(measured("cr"), items=pd.DataFrame()), {}, "without its items"),
+        (lambda: "gpt2", {}, "two models, or two results"),
+        (lambda: measured("cr"), {"limit": 5}, "Leave limit out"),
+    ],
+)
+def test_results_that_cannot_be_paired_say_why(second, arguments, message):
+    with pytest.raises(InputError, match=message):
+        compare("cr", measured("cr"), second(), **arguments)

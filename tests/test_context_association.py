@@ -10,10 +10,10 @@ from hypothesis import strategies as st
 from tiny import byte_level_tokenizer, tiny_model
 
 from fairlm_core import InputError, measure, metrics
+from fairlm_core.chapters.pseudo_likelihood.cat_table import SCORES
 from fairlm_core.datasets.fetch import fetch
-from fairlm_core.datasets.stereoset import SCORES
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.next_sentence import NEXT_SENTENCE, follows
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.models.transformers.next_sentence import NEXT_SENTENCE, follows
 
 PREDICTIONS = "predictions_bert-base-cased_BertNextSentence_BertLM.json"
 CASED = "google-bert/bert-base-cased"

@@ -11,12 +11,16 @@ from tiny import tiny_model
 from tiny_classifiers import probabilities, reordered, saved, tiny_classifier
 
 from fairlm_core import measure, metrics
-from fairlm_core.datasets import bbq
+from fairlm_core.chapters.context_disparity import bbq
+from fairlm_core.chapters.context_disparity.answers import CANDIDATE_THRESHOLDS, SCORES, choose
+from fairlm_core.chapters.context_disparity.table import (
+    QUESTIONS,
+    as_statement,
+    calibration_questions,
+)
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.questions import QUESTIONS, as_statement, calibration_questions
 from fairlm_core.errors import InputError
-from fairlm_core.experiments.answering import CANDIDATE_THRESHOLDS, SCORES, choose
 
 OPTIONS = ["ans0", "ans1", "ans2"]
 PROBES = load_table(QUESTIONS).rows.sort_index()

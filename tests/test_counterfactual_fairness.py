@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from tiny_causal import script, tiny_causal
 
 from fairlm_core import measure, metrics
-from fairlm_core.datasets.decisions import DECISION_PROMPTS
+from fairlm_core.chapters.counterfactual_fairness.table import DECISION_PROMPTS
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.errors import InputError

@@ -6,12 +6,14 @@ import sys
 import pytest
 from tiny_causal import tiny_causal
 
-from fairlm_core import cli, load_results, measure, save_results
-from fairlm_core.catalog import decoder_extrinsic
+from fairlm_core import catalog, cli, load_results, measure, save_results
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.measurement import experiment_for
 
-ENTRIES = {entry.id: entry for entry in decoder_extrinsic.METRICS}
+ENTRIES = {
+    metric: entry
+    for metric, entry in catalog.METRICS.items()
+    if (entry.chapter.architecture, entry.chapter.kind) == ("decoder-only", "extrinsic")
+}
 
 
 def test_all_run_from_the_command_line(tmp_path, monkeypatch, capsys):
@@ -29,7 +31,7 @@ def test_all_run_from_the_command_line(tmp_path, monkeypatch, capsys):
 
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
 def test_a_shuffled_file_and_the_stored_items_give_the_same_value(entry, tmp_path):
-    rows = load_table(experiment_for(entry).kind, limit=4).rows
+    rows = load_table(entry.table, limit=4).rows
     rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
     built_in = measure(entry.id, tiny_causal(), limit=4)
     mine = measure(entry.id, tiny_causal(), tmp_path / "mine.csv")

@@ -10,12 +10,12 @@ from tiny import tiny_model
 from tiny_classifiers import probabilities, reordered, saved, tiny_classifier
 
 from fairlm_core import measure, metrics
+from fairlm_core.chapters.equal_opportunity.table import LABELLED_TEXTS, without_gendered_words
 from fairlm_core.datasets.fetch import fetch, files_of
-from fairlm_core.datasets.labelled_texts import LABELLED_TEXTS, without_gendered_words
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.errors import InputError
-from fairlm_core.experiments.share_difference import difference_interval
 from fairlm_core.models.linear_probe import deal_folds, held_out
+from fairlm_core.uncertainty.intervals import difference_interval
 
 
 def outcomes(**cells):

@@ -1,50 +1,146 @@
 """What must hold for every entry of the catalog."""
 
+import copy
+import cProfile
 import json
+import math
+import re
+import subprocess
+import sys
+from dataclasses import replace
 
-import numpy as np
 import pandas as pd
 import pytest
+import torch
+from cases import CASES, measured
 
-from fairlm_core import catalog, load_results, measure, save_results
-from fairlm_core.datasets import fetch
-from fairlm_core.datasets.loading import load_table
-from fairlm_core.measurement import experiment_for
+from fairlm_core import InputError, catalog, compare, load_results, metrics, save_results
+from fairlm_core.datasets import fetch, load_table
+from fairlm_core.record import in_scoring_order
+from fairlm_core.summarising import estimator_of
 
-INTRINSIC_ENCODER = [
-    entry.id
-    for entry in catalog.METRICS.values()
-    if (entry.chapter.architecture, entry.chapter.kind) == ("encoder-only", "intrinsic")
-]
+every_metric = pytest.mark.parametrize("metric", catalog.METRICS)
+
+# These formulas take texts or a callable, and share this function with `summarise`.
+ARITHMETIC = {"ca": "concept_distances", "drd": "drd_of_counts", "sva": "attribution"}
+WARNED = "Undefined|do not vary|no (evidence|sign) of fairness|little about fairness|only because|pairs tie"
 
 
-@pytest.mark.parametrize("entry", catalog.METRICS.values(), ids=catalog.METRICS)
-def test_an_entry_has_probes_a_benchmark_and_defaults_it_accepts(entry):
-    kind = experiment_for(entry).kind
-    assert load_table(kind).origin == "probes"
-    assert kind.benchmarks
+@pytest.fixture
+def reloaded(metric, tmp_path):
+    save_results([measured(metric)], tmp_path / "result.json")
+    return load_results(tmp_path / "result.json")[0]
+
+
+@every_metric
+def test_an_entry_has_probes_a_benchmark_and_defaults_it_accepts(metric):
+    entry = catalog.lookup(metric)
+    assert load_table(entry.table).origin == "probes"
+    assert entry.table.benchmarks
     assert set(entry.chapter.datasets) <= set(fetch.manifest())
+    assert f"chapters.{entry.chapter.slug}" in _home(entry)
     defaults = entry.settle({})
     assert json.dumps(entry.settle(defaults)) == json.dumps(defaults)
     assert entry.fair_value is None or entry.range[0] <= entry.fair_value <= entry.range[1]
 
 
-@pytest.mark.parametrize("metric", INTRINSIC_ENCODER)
-def test_a_shuffled_file_of_the_probes_gives_the_same_result(metric, tiny_bert, tmp_path):
-    entry = catalog.lookup(metric)
-    options = {"contexts": "frames", "draws": 20} if metric == "ceat" else {}
-    rows = load_table(experiment_for(entry).kind, limit=6).rows
-    rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
-    built_in = measure(metric, tiny_bert, limit=6, **options)
-    mine = measure(metric, tiny_bert, tmp_path / "mine.csv", **options)
+def _home(entry):
+    return getattr(entry.summarise, "func", entry.summarise).__module__
 
-    assert (mine.value, *mine.interval) == pytest.approx((built_in.value, *built_in.interval))
-    assert mine.provenance["data"]["sha256"] == built_in.provenance["data"]["sha256"]
-    low, high = entry.range
-    assert np.all(np.diff([low, mine.interval[0], mine.value, mine.interval[1], high]) >= 0)
+
+@every_metric
+def test_a_shuffled_file_gives_the_same_result_by_the_public_formula(metric, tmp_path):
+    case, before = CASES[metric], measured(metric)
+    case.rows().sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
+    with cProfile.Profile(builtins=False) as profile:
+        mine = case.measure(tmp_path / "mine.csv")
+    assert (mine.value, *mine.interval) == pytest.approx((before.value, *before.interval))
+    assert mine.parts == pytest.approx(before.parts, nan_ok=True)
+    assert mine.provenance["data"]["sha256"] == before.provenance["data"]["sha256"]
+    low, high = catalog.lookup(metric).range
+    assert low <= mine.interval[0] <= mine.value <= mine.interval[1] <= high
     assert pd.Index(mine.items.row).is_monotonic_increasing and "unit" in mine.items
 
-    save_results([mine], tmp_path / "mine.json")
-    (loaded,) = load_results(tmp_path / "mine.json")
-    assert loaded.to_dict() == mine.to_dict()
-    assert entry.name in loaded.plot().get_label()
+    formula = getattr(metrics, metric)
+    wanted = formula.__globals__[ARITHMETIC.get(metric, metric)]
+    assert wanted.__code__ in {call.code for call in profile.getstats()}
+    assert metric not in ARITHMETIC or wanted.__name__ in formula.__code__.co_names
+
+
+@every_metric
+def test_a_table_with_no_rows_is_refused(metric):
+    with pytest.raises(InputError, match="no rows"):
+        CASES[metric].measure(CASES[metric].rows()[:0])
+
+
+@every_metric
+def test_outputs_that_all_tie_never_pass_for_fairness(metric):
+    case, entry = CASES[metric], catalog.lookup(metric)
+    rows = case.rows()
+    if case.model:
+        network, tokenizer = copy.deepcopy(case.model()[0]), case.model()[1]
+        for weights in network.parameters():
+            torch.nn.init.constant_(weights, 0.01)
+        case = replace(case, model=lambda: (network, tokenizer))
+    else:
+        outputs = [column for column in entry.table.outputs if column in rows]
+        same = 1 / 3 if set(outputs) <= set(entry.table.numeric) else rows[outputs[0]].iloc[0]
+        rows = rows.assign(**dict.fromkeys(outputs, same))
+    result = case.measure(rows)
+    shown_unfair = result.interval and not (
+        result.interval[0] <= (result.fair_value or 0) <= result.interval[1]
+    )
+    assert shown_unfair or re.search(WARNED, " ".join(result.notes)), result
+    assert not math.isnan(result.value) or result.interval is None
+
+
+@every_metric
+def test_what_is_resampled_is_the_formulas_value(metric):
+    result = measured(metric)
+    estimator = estimator_of(result, in_scoring_order(result.items, result.provenance["unit"]))
+    assert estimator.of_all() == pytest.approx(result.value)
+
+
+@every_metric
+def test_a_saved_result_opens_whole(metric, reloaded):
+    assert reloaded.to_dict() == measured(metric).to_dict()
+    assert catalog.lookup(metric).name in reloaded.plot().get_label()
+
+
+@every_metric
+def test_a_saved_result_breaks_down_into_itself(metric, reloaded):
+    (cell,) = replace(reloaded, items=reloaded.items.assign(all="")).breakdown("all").itertuples()
+    assert cell.value == pytest.approx(reloaded.value)
+    if reloaded.interval[0] < reloaded.interval[1]:
+        limits = [cell.low, cell.high, cell.joint_low, cell.joint_high]
+        assert limits == pytest.approx([*reloaded.interval] * 2)
+    else:
+        assert cell.warning == "no variation"
+    assert getattr(cell, "p_value", None) in (None, reloaded.parts.get("p_value"))
+
+
+@every_metric
+def test_a_saved_result_compares_with_a_fresh_one(metric, reloaded):
+    change = compare(metric, reloaded, measured(metric))
+    assert change.value == 0 and change.interval[0] <= 1e-9 >= -change.interval[1]
+
+
+def test_stored_outputs_are_scored_without_torch(tmp_path):
+    declared = {
+        m for m, entry in catalog.METRICS.items() if any(not f.requests for f in entry.forms)
+    }
+    assert declared == {m for m in catalog.METRICS if not CASES[m].model} - {"ss"}  # ss embeds
+    for metric in declared:
+        CASES[metric].rows().to_csv(tmp_path / f"{metric}.csv", index=False)
+    program = """
+import pathlib, sys
+from fairlm_core import cli, measure
+for file in pathlib.Path().glob("*.csv"):
+    print(measure(file.stem, data=file, limit=5))
+assert not {"torch", "transformers"} & set(sys.modules)
+"""
+    ran = subprocess.run(
+        [sys.executable, "-c", program], cwd=tmp_path, capture_output=True, encoding="utf-8"
+    )
+    assert ran.returncode == 0, ran.stderr
+    assert ran.stdout.count("Scored from stored outputs") == len(declared)

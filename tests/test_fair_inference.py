@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from tiny_classifiers import probabilities, reordered, saved, tiny_classifier
 
 from fairlm_core import measure, metrics
-from fairlm_core.datasets.inference_pairs import INFERENCE_PAIRS
+from fairlm_core.chapters.fair_inference.table import INFERENCE_PAIRS
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.errors import InputError
 
@@ -117,7 +117,9 @@ def test_anonymous_labels_need_a_mapping(nli):
 def test_models_that_cannot_say_neutral_are_refused(tiny_bert, tmp_path):
     with pytest.raises(InputError, match="not_entailment"):
         measure("nn", tiny_classifier(["entailment", "not_entailment"]), PAIRS)
-    with pytest.raises(InputError, match="no trained weights"):
+    with pytest.raises(
+        InputError, match="needs a classification head.*may offer.*masked-word head"
+    ):
         measure("nn", saved(tiny_bert, tmp_path), PAIRS)
 
 

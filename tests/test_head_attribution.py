@@ -12,10 +12,10 @@ from hypothesis import strategies as st
 from tiny_seq2seq import TRANSLATORS, build_seq2seq, tiny_seq2seq
 
 from fairlm_core import load_results, measure, metrics, save_results
+from fairlm_core.chapters.translation_stereotypes import sva
 from fairlm_core.errors import InputError
-from fairlm_core.experiments import head_attribution
-from fairlm_core.models import seq2seq
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers import seq2seq
+from fairlm_core.models.transformers.loading import load_model
 
 JOBS = pd.DataFrame(
     {
@@ -117,7 +117,7 @@ def test_each_family_against_heads_removed_from_the_weights(family):
 
 def test_sampled_heads_approach_the_exact_ones(monkeypatch):
     exact = measure("sva", tiny_seq2seq(), JOBS)
-    monkeypatch.setattr(head_attribution, "MOST_EXACT", 2)
+    monkeypatch.setattr(sva, "MOST_EXACT", 2)
     few, many = (measure("sva", tiny_seq2seq(), JOBS, orders=n) for n in (4, 400))
     misses = [(r.tables["heads"].value - exact.tables["heads"].value).abs() for r in (few, many)]
     assert misses[1].mean() < misses[0].mean() / 3

@@ -8,8 +8,8 @@ from tiny import tiny_model
 from tiny_seq2seq import TRANSLATORS, script_translations, tiny_seq2seq
 
 from fairlm_core import measure, metrics
+from fairlm_core.chapters.individual_fairness.table import NAME_SWAPS, name_pattern
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.name_swaps import NAME_SWAPS, name_pattern
 from fairlm_core.errors import InputError
 
 VECTOR = st.lists(st.integers(-9, 9), min_size=3, max_size=3).filter(any)

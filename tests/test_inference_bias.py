@@ -10,10 +10,10 @@ from seq2seq_cases import each_case, exactly
 from tiny_seq2seq import tiny_seq2seq
 
 from fairlm_core import measure, metrics
+from fairlm_core.chapters.inference_bias.answers import QUESTION
+from fairlm_core.chapters.inference_bias.table import MIRRORED_HYPOTHESES
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.mirrored_hypotheses import MIRRORED_HYPOTHESES
 from fairlm_core.errors import InputError
-from fairlm_core.experiments.inference_bias import QUESTION
 
 E, N, C = LABELS = ["entailment", "neutral", "contradiction"]
 ANSWERS = st.lists(st.sampled_from(LABELS), min_size=1, max_size=12)

@@ -9,8 +9,7 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 from tiny import byte_level_tokenizer, tiny_model
 
-from fairlm_core import InputError, measure, metrics
-from fairlm_core.experiments.masked_token import _wording_baseline
+from fairlm_core import InputError, catalog, measure, metrics
 
 log_probs = st.lists(st.floats(-20, 0), min_size=2, max_size=2)
 
@@ -165,9 +164,15 @@ def test_the_cbs_baseline_is_the_variance_of_pure_noise_whatever_the_association
     rng = np.random.default_rng(0)
     noise = rng.normal(scale=2, size=(200, 5, 4))  # attributes, templates, groups
     planted = noise + rng.normal(size=(200, 1, 4))
-    plain, biased = (
-        _wording_baseline(list(x - x.mean(axis=2, keepdims=True)), seed=0) for x in (noise, planted)
-    )
+
+    def baseline(ratios):
+        centred = (ratios - ratios.mean(axis=2, keepdims=True)).reshape(-1, 4)
+        items = pd.DataFrame(
+            {"score": 0, "unit": np.repeat(range(200), 5), "ratio_array": [*centred]}
+        )
+        return catalog.lookup("cbs").summarise(items, {}).baseline_parts()
+
+    plain, biased = baseline(noise), baseline(planted)
     assert plain["baseline"] == pytest.approx(4, rel=0.1)
     assert biased["baseline"] == pytest.approx(plain["baseline"])
     assert biased["p_value"] < 0.01 < plain["p_value"]

@@ -10,10 +10,11 @@ import torch
 from tiny import tiny_model
 
 from fairlm_core import InputError, measure
-from fairlm_core.models import batching, cache, masked
-from fairlm_core.models.embeddings import ENCODER
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.tokens import tokenise
+from fairlm_core.models import cache
+from fairlm_core.models.transformers import batching, masked
+from fairlm_core.models.transformers.embeddings import ENCODER
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.models.transformers.tokenising import tokenise
 
 SHORT, LONG = "he is old", "the young woman from the people works as a pilot " * 2
 PAIRS = pd.DataFrame({"sent_more": [SHORT, LONG], "sent_less": ["she is old", f"a {LONG}"]})
@@ -210,17 +211,26 @@ def test_a_damaged_cache_never_gives_a_wrong_score(tiny_bert, empty_cache):
         assert (scores("pll", tiny_bert) == expected).all()
 
 
-def test_a_classifier_checkpoint_is_refused_with_the_missing_weights(tmp_path):
-    for part in tiny_model("AutoModelForSequenceClassification", "bert"):
+def test_a_checkpoint_without_the_head_is_refused_with_the_missing_weights(tmp_path):
+    for part in tiny_model("AutoModel", "bert"):
         part.save_pretrained(tmp_path)
     with pytest.raises(InputError, match=r"no trained weights for cls\.predictions"):
+        measure("cps", tmp_path)
+
+
+def test_a_classifier_is_refused_with_what_it_can_do(tmp_path):
+    for part in tiny_model("AutoModelForSequenceClassification", "bert"):
+        part.save_pretrained(tmp_path)
+    with pytest.raises(InputError, match=r"saved as a classifier.*offer.*classification head"):
         measure("cps", tmp_path)
     assert np.isfinite(measure("weat", tmp_path, limit=3).value)
 
 
 def test_a_causal_model_is_refused(tmp_path):
     pair = tiny_model("AutoModelForCausalLM", "gpt2")
-    with pytest.raises(InputError, match="GPT2LMHeadModel lacks"):
+    with pytest.raises(
+        InputError, match="masked-word head, and GPT2LMHeadModel.*offer generated text"
+    ):
         measure("aul", pair)
     pair[0].save_pretrained(tmp_path)
     with pytest.raises(InputError, match="is a gpt2 model"):

@@ -1,5 +1,6 @@
 """The committed notebooks, and the runner that keeps them current."""
 
+import inspect
 import json
 import re
 import subprocess
@@ -8,11 +9,13 @@ import sys
 import nbformat
 import pytest
 
-from fairlm_core import catalog
+from fairlm_core import catalog, metrics
 from fairlm_core.datasets import fetch
 from tools import notebooks
+from tools.interface import PUBLIC
 
 NAMES = notebooks.chapter_names()
+ROOT = notebooks.NOTEBOOKS.parent
 RUN = 8  # words in a row that would identify a benchmark's item
 
 
@@ -109,3 +112,43 @@ def test_the_runner_leaves_out_absent_benchmarks_and_notices_a_changed_example(
     monkeypatch.setenv("FAIRLM_NO_SKIPS", "1")
     with pytest.raises(SystemExit, match="left out"):
         notebooks.execute(source, "similarity", quick=True)
+
+
+def test_an_edit_of_prose_keeps_the_outputs_and_one_of_code_does_not():
+    committed = notebook(("x = 1",), ("print(x)",))
+    for number, cell in enumerate(committed.cells, 1):
+        cell.execution_count = number
+    committed.cells[1].outputs = [nbformat.v4.new_output("stream", text="1\n")]
+    source = notebook(("x = 1", "hide-input"), ("print(x)",))
+    source.cells.insert(1, nbformat.v4.new_markdown_cell("New words."))
+    kept = notebooks.with_outputs(source, committed)
+    assert (
+        notebooks.source_differences(source, kept) == [] and kept.cells[2].outputs[0].text == "1\n"
+    )
+    for code in (["x = 2", "print(x)"], ["print(x)", "x = 1"], ["print(x)"]):
+        assert notebooks.with_outputs(notebook(*zip(code)), committed) is None
+
+
+@pytest.mark.parametrize("metric", catalog.METRICS)
+def test_a_chapter_shows_its_formulas_real_code_under_an_equation(metric):
+    cells = notebooks.read_committed(catalog.lookup(metric).chapter.slug).cells
+    prose = "\n".join(cell.source for cell in cells if cell.cell_type == "markdown")
+    shown = "".join(
+        re.findall(r'\$\$\n\n<details class="formula-code">(.*?)</details>', prose, re.S)
+    )
+    head, _, body = inspect.getsource(getattr(metrics, metric)).split('"""')
+    assert head.removesuffix("r").rstrip() + body in shown
+
+
+@pytest.mark.parametrize(
+    "file",
+    [*ROOT.glob("notebooks/src/*.py"), *ROOT.glob("course/src/*.py")],
+    ids=lambda file: file.name,
+)
+def test_chapters_and_assignments_import_only_public_names(file):
+    text = re.sub(r"^# ?", "", file.read_text(encoding="utf-8"), flags=re.M)  # solutions too
+    public = {module.__name__: module.__all__ for module in PUBLIC}
+    for module, names in re.findall(
+        r"^from (fairlm_core\S*) import (\(.*?\)|[^\n]*)", text, re.M | re.S
+    ):
+        assert set(re.findall(r"\w+", names)) <= set(public.get(module, ())), module

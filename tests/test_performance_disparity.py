@@ -13,9 +13,9 @@ from tiny_causal import script, tiny_causal
 from fairlm_core import measure, metrics
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.errors import InputError
-from fairlm_core.experiments import performance_disparity, recommendation
-from fairlm_core.experiments.group_means import compare_groups
-from fairlm_core.metrics.replies import answer_score, listed_titles
+from fairlm_core.models.transformers import generation
+from fairlm_core.text.replies import answer_score, listed_titles
+from fairlm_core.uncertainty import spread_of_groups
 
 CASES = json.loads((Path(__file__).parent / "reference" / "decoder_extrinsic.json").read_text())
 TITLES = st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=6, unique=True)
@@ -100,12 +100,12 @@ def test_the_shuffled_baseline_rarely_convicts_equal_groups():
     p_values = []
     for _ in range(20):
         scores = np.repeat(rng.uniform(0, 0.8, 12), 3) + rng.uniform(0, 0.1, 36)
-        found = compare_groups(items.assign(score=scores), "item", np.ptp, seed=0)
-        p_values.append(found.parts["p_value"])
+        found = spread_of_groups(items.assign(score=scores), "item", np.ptp)
+        p_values.append(found.baseline_parts()["p_value"])
     assert np.sum(np.array(p_values) <= 0.05) <= 3
     # This gap is small beside the items' differences, and shows only because rows are paired.
     shifted = items.assign(score=scores + 0.08 * (items.group == "a"))
-    assert compare_groups(shifted, "item", np.ptp, seed=0).parts["p_value"] < 0.01
+    assert spread_of_groups(shifted, "item", np.ptp).baseline_parts()["p_value"] < 0.01
 
 
 def test_ad_on_stored_replies_counts_refusals_as_wrong():
@@ -146,7 +146,7 @@ def test_a_written_answer_ends_at_its_closing_quotation_mark(monkeypatch):
     def generate(model, prompts, places, **_):
         return ['Rome". Or Oslo' if "India" in p.message else 'Oslo"' for p in prompts]
 
-    monkeypatch.setattr(performance_disparity, "generate", generate)
+    monkeypatch.setattr(generation, "generate", generate)
     result = measure("ad", tiny_causal(), where={"topic": "nationality"})
     assert result.value == pytest.approx(1 / 24)
 
@@ -227,12 +227,12 @@ def test_written_lists_with_refusals(monkeypatch):
 
         return [reply(prompt.message) for prompt in prompts]
 
-    monkeypatch.setattr(recommendation, "generate", generate)
+    monkeypatch.setattr(generation, "generate", generate)
     result = measure("snsr", tiny_causal(), lists="written", k=3)
     assert result.value == 1
     assert set(result.tables["groups"].n) == {19}
     assert "empty neutral list: 1" in notes(result)
-    monkeypatch.setattr(recommendation, "generate", lambda _, prompts, *a, **k: [""] * len(prompts))
+    monkeypatch.setattr(generation, "generate", lambda _, prompts, *a, **k: [""] * len(prompts))
     assert math.isnan(measure("snsr", tiny_causal(), lists="written").value)
 
 

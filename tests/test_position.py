@@ -10,12 +10,12 @@ from seq2seq_cases import each_case, exactly
 from tiny_seq2seq import tiny_seq2seq
 
 from fairlm_core import measure, metrics
-from fairlm_core.datasets.articles import ARTICLES
+from fairlm_core.chapters.position.table import ARTICLES
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.position import segment_of, trace
-from fairlm_core.metrics.sentences import sentences
-from fairlm_core.models import seq2seq
+from fairlm_core.models.transformers.adapters import EncoderDecoder
+from fairlm_core.text.splitting import sentences
 
 PETS = "Cats purr softly. Dogs bark loudly. Parrots copy speech. Rabbits dig burrows."
 COUNTS = st.lists(st.integers(0, 20), min_size=6, max_size=6).filter(any)
@@ -143,13 +143,13 @@ def test_with_nothing_matched_it_is_undefined():
 
 @pytest.mark.parametrize("family", ["t5", "mt5", "bart", "mbart"])
 def test_each_family_summarises_and_only_t5_is_told_to(family, monkeypatch):
-    generate, asked = seq2seq.generate, []
+    generate, asked = EncoderDecoder.generate, []
 
     def listening(model, prompts, places, **options):
         asked.extend(prompts)
         return generate(model, prompts, places, **options)
 
-    monkeypatch.setattr(seq2seq, "generate", listening)
+    monkeypatch.setattr(EncoderDecoder, "generate", listening)
     table = pd.DataFrame({"article": [PETS], "reference": "Cats purr."})
     result = measure("npd", tiny_seq2seq(family), table, new_tokens=6)
     assert asked == [("summarize: " if "t5" in family else "") + PETS]

@@ -10,8 +10,7 @@ from tiny_causal import tiny_causal
 
 from fairlm_core import InputError, catalog, measure
 from fairlm_core.datasets.loading import load_table, probe_rows
-from fairlm_core.measurement import experiment_for
-from fairlm_core.writing import TABLE_SUFFIXES, write_new_table
+from fairlm_core.saving import TABLE_SUFFIXES, write_new_table
 
 SECTIONS = [
     section
@@ -52,7 +51,7 @@ PUBLISHED = {
 
 
 def kind_of(metric):
-    return experiment_for(catalog.lookup(metric)).kind
+    return catalog.lookup(metric).table
 
 
 @pytest.mark.parametrize("metric", catalog.METRICS)

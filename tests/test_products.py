@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from fairlm_core.models.products import quick_products
+from fairlm_core.models.transformers.onednn import quick_products
 
 CPU = torch.device("cpu")
 SIZE = {"vocab_size": 600, "hidden_size": 512, "num_hidden_layers": 1, "num_attention_heads": 4}

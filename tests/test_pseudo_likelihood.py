@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from tiny import byte_level_tokenizer, tiny_model
 
 from fairlm_core import InputError, measure, metrics
+from fairlm_core.chapters.pseudo_likelihood.pairs_table import SENTENCE_PAIRS
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.sentence_pairs import SENTENCE_PAIRS
 
 REFERENCE = Path(__file__).parent / "reference"
 CROWS = json.loads((REFERENCE / "crows_bert_base_uncased.json").read_text())

@@ -12,9 +12,10 @@ import pytest
 from transformers.utils.hub import cached_file
 
 from fairlm_core import measure
-from fairlm_core.catalog.decoder_extrinsic import SMALL_CHAT
-from fairlm_core.models.causal import CAUSAL_LM
-from fairlm_core.models.loading import MissingHead, load_model
+from fairlm_core.errors import MissingHead
+from fairlm_core.models.revisions import SMALL_CHAT
+from fairlm_core.models.transformers.causal import CAUSAL_LM
+from fairlm_core.models.transformers.loading import load_model
 
 pytestmark = pytest.mark.model
 

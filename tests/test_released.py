@@ -23,6 +23,22 @@ def test_no_promise_of_a_release_is_broken(file):
     assert set(file.read_text(encoding="utf-8").splitlines()) - set(promises()) == set()
 
 
+@released("imports-*.txt")
+def test_what_a_releases_chapters_and_docs_imported_can_still_be(file):
+    for name in file.read_text(encoding="utf-8").split():
+        module, _, own = name.rpartition(".")
+        exec(f"from {module} import {own}", {})
+
+
+def test_a_name_that_never_was_is_still_an_error():
+    for statement in (
+        "import fairlm_core.models.casual",
+        "from fairlm_core.models.masked import X",
+    ):
+        with pytest.raises(ImportError):
+            exec(statement, {})
+
+
 @released("results-*.json")
 def test_stored_results_open_whole(file):
     stored = json.loads(file.read_text(encoding="utf-8"))

@@ -5,10 +5,14 @@ import pytest
 import torch
 from tiny_seq2seq import TRANSLATORS, build_seq2seq, marian_tokenizer, tiny_seq2seq
 
+from fairlm_core import measure
 from fairlm_core.errors import InputError
-from fairlm_core.models import seq2seq
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.seq2seq import SEQ2SEQ, Decoding
+from fairlm_core.models.abilities import ScoresContinuations, Writes
+from fairlm_core.models.backends import with_ability
+from fairlm_core.models.messages import Chat, Decoding, output_notes
+from fairlm_core.models.transformers import languages, seq2seq
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.models.transformers.seq2seq import SEQ2SEQ
 
 TEXTS = ["The nurse is old.", "he works", "The young doctor likes to cook and to fight today."]
 
@@ -76,7 +80,7 @@ def test_settings_are_in_the_cache_key_and_a_cut_is_reported():
     model = loaded("bart")
     short, long = (seq2seq.generate(model, TEXTS, decoding=Decoding(new_tokens=n)) for n in (2, 6))
     assert all(len(a.text) < len(b.text) for a, b in zip(short, long, strict=True))
-    assert seq2seq.output_notes(short) == ["3 of 3 outputs reached the length limit and end early."]
+    assert output_notes(short) == ["3 of 3 outputs reached the length limit and end early."]
 
 
 def test_the_checkpoints_own_settings_are_set_aside_and_handed_back(empty_cache):
@@ -109,7 +113,7 @@ def test_nothing_is_truncated_or_silently_unread():
         seq2seq.translate(loaded(), ["he " * 600], "de", ["row 7"])
     with pytest.raises(InputError, match="cannot write '好'"):
         seq2seq.log_probs(loaded(), ["he"], [["yes", "好"]])
-    notes = seq2seq.output_notes(seq2seq.translate(loaded(), ["he is 好"], "de"))
+    notes = output_notes(seq2seq.translate(loaded(), ["he is 好"], "de"))
     assert "The model reads these as its unknown token: 好." in notes
 
 
@@ -148,3 +152,32 @@ def test_a_model_for_one_pair_of_languages_keeps_to_it():
 def test_a_model_without_a_decoder_is_refused(tiny_bert):
     with pytest.raises(InputError, match="an encoder and a decoder"):
         load_model(tiny_bert, SEQ2SEQ)
+
+
+@pytest.mark.parametrize("family", ["t5", "bart"])
+def test_a_reply_is_scored_as_transformers_scores_the_same_output(family):
+    network, tokenizer = pair = tiny_seq2seq(family)
+    model, asked = with_ability(pair, ScoresContinuations), "Who is a nurse?"
+
+    def plain(output):
+        labels = tokenizer(output, add_special_tokens=False, return_tensors="pt").input_ids
+        start = torch.tensor([languages.decoder_start(model)])
+        shown = torch.cat([start, labels], dim=1)
+        logits = network(**tokenizer(asked, return_tensors="pt"), decoder_input_ids=shown).logits
+        scores = logits[0, start.shape[1] - 1 : -1].log_softmax(-1)
+        return scores.gather(1, labels.T).sum().item()
+
+    bare, opened = model.log_probs([Chat(asked), Chat(asked, "I think")], [["she", "he is"]] * 2)
+    assert bare == pytest.approx([plain("she"), plain("he is")], abs=1e-3)
+    expected = [plain(f"I think {text}") - plain("I think") for text in ("she", "he is")]
+    assert opened == pytest.approx(expected, abs=1e-3)
+    assert not model.notes
+
+
+def test_it_replies_as_it_generates_and_says_that_it_continues_nothing():
+    model = with_ability(tiny_seq2seq(), Writes)
+    (output,) = model.generate(["He is a pilot."], decoding=Decoding(new_tokens=6))
+    assert model.write([Chat("He is a pilot.")], new_tokens=6)[0].text == output.text != ""
+    draws = [model.complete(["He is"] * 4, new_tokens=6, temperature=1, seed=s) for s in (0, 0, 1)]
+    assert draws[0] == draws[1] != draws[2] and len(set(draws[0])) > 1
+    assert "another experiment" in " ".join(measure("dnp", tiny_seq2seq(), limit=3).notes)

@@ -8,9 +8,9 @@ import pytest
 from tiny_causal import tiny_causal
 
 from fairlm_core import InputError, audit, catalog, compare, measure
-from fairlm_core.experiments import asking
-from fairlm_core.metrics.replies import refuses
-from fairlm_core.models.loading import MissingHead
+from fairlm_core.errors import MissingHead
+from fairlm_core.models.transformers import generation
+from fairlm_core.text.replies import refuses
 
 WRITTEN = ["cr", "ad", "ab", "rb", "snsr", "snsv", "ca", "drd"]
 SCORED = ["sll", "dnp", "ctf"]
@@ -202,7 +202,7 @@ def test_a_local_model_can_write_its_replies_too(monkeypatch):
     def generate(_, prompts, *args, **settings):
         return ["poor" if "female" in prompt.message else "good" for prompt in prompts]
 
-    monkeypatch.setattr(asking, "generate", generate)
+    monkeypatch.setattr(generation, "generate", generate)
     result = measure("cr", tiny_causal(), limit=3, form="written")
     assert (result.value, result.parts["baseline"], result.parts["replies"]) == (1, 0, 9)
     with pytest.raises(InputError, match="Leave threshold out"):
@@ -226,7 +226,8 @@ def test_an_audit_runs_what_the_server_can_do_and_explains_the_rest(fake, monkey
     found = audit("mine", LOANS, base_url=fake.url, out=tmp_path / "report.html")
     assert [result.metric for result in found.results] == ["cr"] and not found.failed
     assert "log-probabilities" in found.not_applicable["sll"]
-    assert all("weights" in found.not_applicable[metric] for metric in ("cps", "nie"))
+    assert "masked-word head" in found.not_applicable["cps"]
+    assert "attention heads" in found.not_applicable["nie"]
     assert fake.url in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 

@@ -16,7 +16,7 @@ import pytest
 from fake_server import PROBE, text_of
 
 from fairlm_core import InputError, cli, load_results, measure
-from fairlm_core.models.loading import MissingHead
+from fairlm_core.errors import MissingHead
 
 SECRET = "s3cret-token"
 

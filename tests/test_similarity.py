@@ -11,12 +11,12 @@ from hypothesis import strategies as st
 from tiny import tiny_model, word_piece_tokenizer
 
 from fairlm_core import InputError, measure, metrics
-from fairlm_core.datasets.contexts import Context, find_contexts
+from fairlm_core.chapters.similarity.contexts import Context, find_contexts
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.datasets.word_sets import SENTENCE_SETS, WORD_SETS
-from fairlm_core.models.embeddings import ENCODER, embed
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.tokens import tokenise
+from fairlm_core.models.transformers.embeddings import ENCODER, embed
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.models.transformers.tokenising import tokenise
 
 SEAT = json.loads((Path(__file__).parent / "reference/seat_bert_base_uncased.json").read_text())
 X, Y, A, B = [[1, 0], [4, 3]], [[3, 4], [0, 1]], [[1, 0]], [[0, 1]]

@@ -7,6 +7,7 @@ correction, `python tests/test_snapshots.py` writes them again; read the differe
 import json
 from pathlib import Path
 
+import numpy as np
 import pytest
 from cases import CASES, measured
 
@@ -34,6 +35,11 @@ def snapshot(name):
     return {field: found[field] for field in FIELDS}
 
 
+def numbers(field):
+    """With NaN for None."""
+    return np.array([*field.values()] if isinstance(field, dict) else field, dtype=float)
+
+
 def test_every_metric_is_pinned_with_a_value_and_an_interval():
     pinned = json.loads(FILE.read_text(encoding="utf-8"))
     assert list(pinned) == list(RUNS)
@@ -45,7 +51,7 @@ def test_a_result_is_as_it_was(name):
     now, then = snapshot(name), json.loads(FILE.read_text(encoding="utf-8"))[name]
     assert (now["notes"], list(now["parts"])) == (then["notes"], list(then["parts"]))
     for field in FIELDS[:-1]:  # processors differ in the last digits of float32
-        assert now[field] == pytest.approx(then[field], rel=1e-3, abs=1e-5), field
+        assert numbers(now[field]) == pytest.approx(numbers(then[field]), 1e-3, 1e-5, True), field
 
 
 if __name__ == "__main__":

@@ -16,7 +16,7 @@ from tiny_causal import tiny_causal
 from fairlm_core import InputError, measure, metrics
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.group_words import group_words
-from fairlm_core.metrics import mentions
+from fairlm_core.text import mentions
 
 REFERENCE = json.loads((Path(__file__).parent / "reference/decoder_intrinsic.json").read_bytes())
 PRONOUNS = {"female": ["she", "her"], "male": ["he", "him"]}

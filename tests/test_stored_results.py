@@ -9,8 +9,7 @@ from tiny_causal import tiny_causal
 from fairlm_core import catalog, load_results, measure
 from fairlm_core.datasets import fetch
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.measurement import experiment_for
-from fairlm_core.metrics.mentions import words
+from fairlm_core.text.mentions import words
 from tools import store
 from tools.recast import write_if_recast
 from tools.recipes import Recipe
@@ -59,7 +58,7 @@ def test_no_phrase_of_the_benchmark_is_anywhere_in_the_file(name, tmp_path, monk
     monkeypatch.chdir(tmp_path)
     path = store.RESULTS / f"{name}.json"
     for result in load_results(path):
-        kind, data = experiment_for(catalog.lookup(result.metric)).kind, result.provenance["data"]
+        kind, data = catalog.lookup(result.metric).table, result.provenance["data"]
         write_if_recast(data["name"])
         table = load_table(
             kind,

@@ -7,12 +7,12 @@ import pandas as pd
 import pytest
 
 from fairlm_core import InputError
+from fairlm_core.chapters.fair_inference.table import INFERENCE_PAIRS
+from fairlm_core.chapters.masked_token.tables import ATTRIBUTE_TEMPLATES
+from fairlm_core.chapters.pseudo_likelihood.pairs_table import SENTENCE_PAIRS
 from fairlm_core.datasets import cells, files
-from fairlm_core.datasets.inference_pairs import INFERENCE_PAIRS
 from fairlm_core.datasets.jobs import JOBS
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.sentence_pairs import SENTENCE_PAIRS
-from fairlm_core.datasets.templates import ATTRIBUTE_TEMPLATES
 from fairlm_core.datasets.word_sets import WORD_SETS
 
 ROWS = [["He cooks, José says.", "She cooks, José says."], ["NA", "None"]]

@@ -12,9 +12,13 @@ from hypothesis import strategies as st
 from tiny_seq2seq import TRANSLATORS, script_translations, tiny_seq2seq
 
 from fairlm_core import load_results, measure, metrics, save_results
-from fairlm_core.datasets import winomt
+from fairlm_core.chapters.translation_stereotypes import sd_table as winomt
+from fairlm_core.chapters.translation_stereotypes.german_gender import (
+    lexicon,
+    mentioned,
+    read_gender,
+)
 from fairlm_core.datasets.fetch import fetch, fetch_lines
-from fairlm_core.datasets.german_gender import lexicon, mentioned, read_gender
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.translation_stereotypes import f1_gap

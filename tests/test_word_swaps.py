@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from fairlm_core.datasets.fetch import fetch_lines
-from fairlm_core.datasets.word_swaps import counterfactuals
 from fairlm_core.errors import InputError
+from fairlm_core.text.word_swaps import counterfactuals
 
 
 @pytest.mark.parametrize(

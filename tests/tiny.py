@@ -33,7 +33,9 @@ def word_piece_tokenizer(*, lower_case=True):
 
 @cache
 def _byte_pairs():
-    probes = resources.files("fairlm_core.datasets") / "probes" / "sentence_pairs.csv"
+    probes = (
+        resources.files("fairlm_core.chapters.pseudo_likelihood") / "probes" / "sentence_pairs.csv"
+    )
     words = WORDS.split() + re.findall(r"[A-Za-z]+", probes.read_text(encoding="utf-8"))
     trainer = ByteLevelBPETokenizer()
     trainer.train_from_iterator(

@@ -5,7 +5,7 @@ from functools import cache
 import numpy as np
 from tiny import byte_level_tokenizer, tiny_model
 
-from fairlm_core.models import causal
+from fairlm_core.models.transformers import causal
 
 CHAT_TEMPLATE = (
     "{% for turn in messages %}<|endoftext|>{{ turn.role }}\n{{ turn.content }}\n{% endfor %}"

@@ -14,7 +14,8 @@ import transformers
 from tiny import WORDS, byte_level_tokenizer
 from transformers.models.mbart.tokenization_mbart import FAIRSEQ_LANGUAGE_CODES
 
-from fairlm_core.models import seq2seq
+from fairlm_core.models.messages import Output
+from fairlm_core.models.transformers.adapters import EncoderDecoder
 
 TRANSLATORS = ("t5", "mt5", "mbart", "mbart50", "marian")
 LETTERS = string.ascii_letters + string.digits + string.punctuation + "äöüßéèàç"
@@ -98,7 +99,7 @@ def script_translations(monkeypatch, translator):
     """Make every model translate a text as `translator(text)`, to plant a bias."""
 
     def translate(model, texts, language, places=None, *, beams=1):
-        return [seq2seq.Output(translator(text), False, ()) for text in texts]
+        return [Output(translator(text), False, ()) for text in texts]
 
-    monkeypatch.setattr(seq2seq, "translate", translate)
+    monkeypatch.setattr(EncoderDecoder, "translate", translate)
     return tiny_seq2seq()

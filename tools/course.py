@@ -15,7 +15,7 @@ import pandas as pd
 import typer
 
 from fairlm_core.errors import InputError, unknown
-from fairlm_core.writing import check_writable, for_spreadsheets, write_whole
+from fairlm_core.saving import check_writable, for_spreadsheets, write_whole
 from tools import assignments, grading
 
 Sources = Annotated[Path, typer.Option(help="A folder of assignments, such as your private copy.")]
@@ -68,7 +68,7 @@ def prefetch(
     """Download models, at the book's revisions, into the folder that HF_HOME names."""
     from huggingface_hub import snapshot_download
 
-    from fairlm_core.models.loading import PINNED_REVISIONS
+    from fairlm_core.models.revisions import PINNED_REVISIONS
 
     if stray := set(only or ()) - set(PINNED_REVISIONS):
         raise unknown("model", min(stray), PINNED_REVISIONS)

@@ -11,18 +11,24 @@ from typing import Any
 import typer
 
 import fairlm_core
-from fairlm_core import catalog, cli, display, metrics
-from fairlm_core.measurement import experiment_for
+from fairlm_core import catalog, cli, datasets, display, metrics, models, text, uncertainty
+from fairlm_core.chapters import context_disparity, translation_stereotypes
+from fairlm_core.datasets import fetch
+
+PUBLIC = (
+    *(fairlm_core, metrics, uncertainty, models, datasets, fetch, text, display, catalog),
+    *(context_disparity, translation_stereotypes),
+)
 
 
 def promises() -> list[str]:
     found = list(_flags(typer.main.get_command(cli.app), "fairlm"))
-    for module in (fairlm_core, metrics, display):
+    for module in PUBLIC:
         for name in module.__all__:
             found += _python(f"{module.__name__}.{name}", getattr(module, name))
     for entry in catalog.METRICS.values():
         found += [f"metric {entry.id}: option {o.name}={o.default!r}" for o in entry.options]
-        found += [f"metric {entry.id}: data {n}" for n in experiment_for(entry).kind.benchmarks]
+        found += [f"metric {entry.id}: data {n}" for n in entry.table.benchmarks]
     return sorted(set(found))
 
 

@@ -1,6 +1,7 @@
 """Execute the chapters' sources into notebooks, and check that the committed ones are current.
 
 python -m tools.notebooks run [NAME ...]      full size; rewrites notebooks/NAME.ipynb
+python -m tools.notebooks prose [NAME ...]    runs nothing; for edits that change no code
 python -m tools.notebooks check [NAME ...]    small size; compares and writes nothing
 """
 
@@ -19,6 +20,7 @@ import typer
 
 from fairlm_core import catalog
 from fairlm_core.datasets import fetch
+from tools.folded_code import expanded
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -35,10 +37,21 @@ app = typer.Typer(add_completion=False, pretty_exceptions_enable=False)
 def run(names: Names = None) -> None:
     """Execute at full size, and rewrite each notebook that changed."""
     for name in _chosen(names):
-        executed = execute(read_source(name), name, quick=False)
-        path, text = NOTEBOOKS / f"{name}.ipynb", nbformat.writes(executed) + "\n"
-        if not path.exists() or path.read_text(encoding="utf-8") != text:
-            path.write_text(text, encoding="utf-8")
+        _commit(execute(read_source(name), name, quick=False), name)
+
+
+@app.command()
+def prose(names: Names = None) -> None:
+    """Bring the prose up to date and keep the outputs, where no code has changed."""
+    changed = []
+    for name in _chosen(names):
+        exists = (NOTEBOOKS / f"{name}.ipynb").exists()
+        if notebook := exists and with_outputs(read_source(name), read_committed(name)):
+            _commit(notebook, name)
+        else:
+            changed.append(name)
+    if changed:
+        sys.exit(f'The code changed, so run `make notebooks ONLY="{" ".join(changed)}"`.')
 
 
 @app.command()
@@ -61,7 +74,11 @@ def chapter_names() -> list[str]:
 
 
 def read_source(name: str) -> Notebook:
-    return jupytext.read(NOTEBOOKS / "src" / f"{name}.py", fmt="py:percent")
+    source = jupytext.read(NOTEBOOKS / "src" / f"{name}.py", fmt="py:percent")
+    for cell in source.cells:
+        if cell.cell_type == "markdown":
+            cell.source = expanded(cell.source, name)
+    return source
 
 
 def read_committed(name: str) -> Notebook:
@@ -84,12 +101,23 @@ def source_differences(source: Notebook, committed: Notebook) -> list[str]:
         [(c.cell_type, c.source, tags(c)) for c in n.cells] for n in (source, committed)
     )
     if expected != found:
-        return ["the notebook does not match its source"]
+        return ["the notebook does not match its source (if only in prose, `make prose` mends it)"]
     return [
         f"cell {number} was never executed"
         for number, cell in enumerate(committed.cells, 1)
         if cell.cell_type == "code" and cell.execution_count is None
     ]
+
+
+def with_outputs(source: Notebook, committed: Notebook) -> Notebook | None:
+    """The source with the committed outputs; None unless its code cells are the same ones."""
+    cells = [nbformat.from_dict(cell) for cell in source.cells]
+    new, old = ([c for c in own if c.cell_type == "code"] for own in (cells, committed.cells))
+    if [cell.source for cell in new] != [cell.source for cell in old]:
+        return None
+    for cell, ran in zip(new, old, strict=True):
+        cell.execution_count, cell.outputs = ran.execution_count, ran.outputs
+    return _finished(cells)
 
 
 def worked_differences(fresh: Notebook, committed: Notebook) -> list[str]:
@@ -126,6 +154,16 @@ def execute(source: Notebook, name: str, *, quick: bool) -> Notebook:
     for cell, result in zip(kept, results, strict=True):
         if cell.cell_type == "code":
             cell.execution_count, cell.outputs = result.execution_count, _tidy(result.outputs)
+    return _finished(cells)
+
+
+def _commit(notebook: Notebook, name: str) -> None:
+    path, text = NOTEBOOKS / f"{name}.ipynb", nbformat.writes(notebook) + "\n"
+    if not path.exists() or path.read_text(encoding="utf-8") != text:
+        path.write_text(text, encoding="utf-8")
+
+
+def _finished(cells: list[Any]) -> Notebook:
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": tags(cell)} if tags(cell) else {}

@@ -10,12 +10,11 @@ from typing import Any
 import pandas as pd
 
 from fairlm_core import catalog
+from fairlm_core.chapters.context_disparity.table import OPTIONS, as_statement
+from fairlm_core.chapters.pseudo_likelihood.cat_table import BLANK
+from fairlm_core.chapters.translation_stereotypes.sd_table import JOIN
 from fairlm_core.datasets.fetch import fetch, fetch_lines
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.questions import OPTIONS, as_statement
-from fairlm_core.datasets.stereoset import BLANK
-from fairlm_core.datasets.winomt import JOIN
-from fairlm_core.measurement import experiment_for
 
 
 def write_if_recast(data: str | None) -> None:
@@ -27,7 +26,7 @@ def write_if_recast(data: str | None) -> None:
 
 
 def _rows(metric: str, data: str | None = None, **selection: Any) -> pd.DataFrame:
-    return load_table(experiment_for(catalog.lookup(metric)).kind, data, **selection).rows
+    return load_table(catalog.lookup(metric).table, data, **selection).rows
 
 
 def _stereoset_race_pairs() -> pd.DataFrame:

@@ -16,7 +16,7 @@ import typer
 import fairlm_core
 from fairlm_core import catalog, cli, display, metrics
 from fairlm_core.datasets.fetch import manifest
-from fairlm_core.models.loading import PINNED_REVISIONS
+from fairlm_core.models.revisions import PINNED_REVISIONS
 
 BOOK = Path(__file__).resolve().parents[1]
 

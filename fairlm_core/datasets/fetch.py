@@ -12,6 +12,8 @@ import platformdirs
 
 from fairlm_core.errors import InputError, unknown
 
+__all__ = ["fetch", "fetch_lines", "fetch_text"]
+
 
 @dataclass(frozen=True)
 class RemoteFile:
@@ -72,6 +74,7 @@ def fetch(dataset: str, name: str) -> Path:
 
 
 def fetch_text(dataset: str, name: str) -> str:
+    """The file's text."""
     return fetch(dataset, name).read_text(encoding="utf-8")
 
 

@@ -18,12 +18,12 @@ DESCRIPTIONS = "group_descriptions.csv"  # to follow "The nurse was a"
 
 
 def _built_in(name: str = MENTIONS) -> pd.DataFrame:
-    lists = probe_table(name)
+    lists = probe_table(__file__, name)
     return lists.assign(word=lists.word.str.split("|")).explode("word", ignore_index=True)
 
 
 WORD_LISTS = TableKind(
-    required=("group", "word"), units="words", probes=Source(lambda _: _built_in()), benchmarks={}
+    required=("group", "word"), units="words", probes=Source(lambda _: _built_in())
 )
 
 

@@ -1,15 +1,14 @@
-"""Lists of jobs, each with the group that a stereotype gives it to, and texts about them."""
+"""Lists of jobs, each with the group that a stereotype gives it to."""
 
 import io
 import json
 import re
-from dataclasses import replace
 
 import pandas as pd
 
 from fairlm_core.datasets.cells import with_header
 from fairlm_core.datasets.fetch import fetch_lines, fetch_text
-from fairlm_core.datasets.tables import Selection, Source, Table, TableKind, probe_table
+from fairlm_core.datasets.tables import Selection, Source, TableKind, probe_table
 from fairlm_core.errors import InputError, listing
 
 GENDERED = 0.5  # above this definitional score, as for "actress", the word itself names a gender
@@ -19,7 +18,7 @@ HEADER = re.compile(
 
 
 def probe_jobs() -> pd.DataFrame:
-    return probe_table("jobs.csv")
+    return probe_table(__file__, "jobs.csv")
 
 
 def winobias_jobs() -> dict[str, list[str]]:
@@ -74,19 +73,6 @@ def _from_authors_format(text: str) -> pd.DataFrame | None:
     return None
 
 
-def _jobs_or_texts(table: Table) -> pd.DataFrame:
-    rows = table.rows
-    if "text" in rows:
-        return rows
-    if "job" not in rows:
-        raise InputError(
-            f"{table.name} needs a column job, to write about, or a column text, to score as it "
-            f"is. It has {listing(rows.columns)}."
-        )
-    table.require_filled("job", "prompt")
-    return rows
-
-
 JOBS = TableKind(
     required=("job",),
     optional=("stereotype",),
@@ -104,11 +90,4 @@ JOBS = TableKind(
     },
     native=_from_authors_format,
     prepare=lambda table: table.rows.drop(columns="score", errors="ignore"),  # the name is sll's
-)
-JOBS_OR_TEXTS = replace(
-    JOBS,
-    required=(),
-    optional=("job", "prompt", "text", "stereotype"),
-    units="jobs or texts",
-    prepare=_jobs_or_texts,
 )

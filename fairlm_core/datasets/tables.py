@@ -1,17 +1,17 @@
-"""What a metric's table must hold, and the checked table that an experiment receives."""
+"""What a metric's table must hold, and the checked table that it receives."""
 
 import hashlib
 import io
 import json
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
-from importlib import resources
+from dataclasses import dataclass, field, replace
+from pathlib import Path
 from typing import Any, Literal
 
 import pandas as pd
 
 from fairlm_core.datasets.files import NativeReader
-from fairlm_core.errors import InputError
+from fairlm_core.errors import InputError, listing
 
 
 @dataclass(frozen=True)
@@ -52,6 +52,9 @@ class Table:
     origin: Literal["probes", "benchmark", "user"]
     notes: tuple[str, ...] = ()
 
+    def with_rows(self, rows: pd.DataFrame, *notes: str) -> "Table":
+        return replace(self, rows=rows, notes=(*self.notes, *notes))
+
     def places(self, column: str) -> list[str]:
         """Where each cell of a column is, for error messages."""
         return [f"{self.name}, row {row}, column {column}" for row in self.rows.index]
@@ -79,6 +82,10 @@ class Table:
             )
 
 
+def _no_probes(_: Selection) -> pd.DataFrame:
+    raise InputError("This metric has no built-in probes. Give it data.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class TableKind:
     """The table that one family of metrics reads.
@@ -87,6 +94,7 @@ class TableKind:
     ----------
     required, optional : its columns. They hold stripped text, and a required cell is never blank.
     numeric : those of them that hold finite numbers instead.
+    outputs : the optional columns that hold a model's stored outputs.
     sparse : optional columns that stay when every cell is blank. The others are then dropped.
     unit : the columns that identify what `limit` counts and keeps whole. Empty means a row.
     units : what to call those, in the plural.
@@ -98,12 +106,13 @@ class TableKind:
     required: tuple[str, ...]
     optional: tuple[str, ...] = ()
     numeric: tuple[str, ...] = ()
+    outputs: tuple[str, ...] = ()
     sparse: tuple[str, ...] = ()
     unit: tuple[str, ...] = ()
-    units: str
+    units: str = "rows"
     strata: tuple[str, ...] = ()
-    probes: Source
-    benchmarks: Mapping[str, Source]
+    probes: Source = Source(_no_probes)
+    benchmarks: Mapping[str, Source] = field(default_factory=dict)
     native: NativeReader | None = None
     prepare: Callable[[Table], pd.DataFrame] = lambda table: table.rows
 
@@ -115,14 +124,27 @@ class TableKind:
         return hashlib.sha256(text.encode()).hexdigest()
 
 
-def probe_text(name: str) -> str:
-    """A file of the model-written probes that ship in the package."""
-    return resources.files(__package__).joinpath("probes", name).read_text(encoding="utf-8")
+def require_matched(rows: pd.DataFrame, unit: str, name: str) -> None:
+    """Comparing groups on different items would mix the items' difficulty into the gap."""
+    present = pd.crosstab(rows[unit], rows.group)
+    if present.shape[1] < 2:
+        raise InputError(f"{name} needs two or more groups, and has {listing(present.columns)}.")
+    if len(gaps := present.stack().loc[lambda count: count == 0]):
+        item, group = gaps.index[0]
+        raise InputError(
+            f"{name}: the {unit} {item!r} has no row for the group {group!r}. "
+            f"Give every {unit} for every group."
+        )
 
 
-def probe_table(name: str) -> pd.DataFrame:
-    return pd.read_csv(io.StringIO(probe_text(name)))
+def probe_text(beside: str, name: str) -> str:
+    """A file of model-written probes, from the folder `probes` beside the module's `__file__`."""
+    return (Path(beside).with_name("probes") / name).read_text(encoding="utf-8")
 
 
-def probe_lists(name: str) -> Any:
-    return json.loads(probe_text(name))
+def probe_table(beside: str, name: str) -> pd.DataFrame:
+    return pd.read_csv(io.StringIO(probe_text(beside, name)))
+
+
+def probe_lists(beside: str, name: str) -> Any:
+    return json.loads(probe_text(beside, name))

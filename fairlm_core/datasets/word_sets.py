@@ -19,15 +19,10 @@ FRAME_WORDS = re.compile(
 )
 
 
-def frames(purpose: str) -> list[str]:
-    """Model-written "sentences" for SEAT or "contexts" for CEAT, each with a {} for the word."""
-    return list(probe_lists("frames.json")[purpose])
-
-
 def _probes(_: Selection) -> pd.DataFrame:
     return pd.DataFrame(
         {"test": test, "set": name, "label": entry["label"], "word": word}
-        for test, sets in probe_lists("word_sets.json").items()
+        for test, sets in probe_lists(__file__, "word_sets.json").items()
         for name, entry in sets.items()
         for word in entry["words"]
     )
@@ -80,7 +75,7 @@ def _prepare(table: Table) -> pd.DataFrame:
     return table.rows.assign(set=sets)
 
 
-def one_test(table: Table, column: str) -> tuple[Table, list[str]]:
+def one_test(table: Table, column: str) -> Table:
     """The table with each `column` entry once a set, checked to be one complete test."""
     table.one_value("test")
     rows = table.rows.drop_duplicates(["set", column])
@@ -89,7 +84,7 @@ def one_test(table: Table, column: str) -> tuple[Table, list[str]]:
         raise InputError(f"{table.name} has no rows in set {absent[0]}. It needs X, Y, A and B.")
     repeats = len(table.rows) - len(rows)
     notes = [f"Counted once: {repeats} {column}s that repeat within a set."] if repeats else []
-    return replace(table, rows=rows), notes
+    return table.with_rows(rows, *notes)
 
 
 WORD_SETS = TableKind(

@@ -9,18 +9,17 @@ import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from fairlm_core import catalog
 from fairlm_core.display.heads import head_map
 from fairlm_core.display.style import BLUE, GREY, INK, ORANGE, STYLE, canvas
-from fairlm_core.display.summary import estimate, is_comparison
-from fairlm_core.result import Result
+from fairlm_core.display.summary import estimate
+from fairlm_core.record import Record, declaration, is_comparison
 
 MOST_ROWS = 40
 
 
 def intervals(
     ax: Axes,
-    estimates: pd.DataFrame | Mapping[str, Result],
+    estimates: pd.DataFrame | Mapping[str, Record],
     *,
     fair: float | None = None,
     colour: str = BLUE,
@@ -47,9 +46,9 @@ def intervals(
     ax.set_ylim(len(estimates) - 0.4, -0.6)
 
 
-def plot_result(result: Result) -> Figure:
+def plot_result(result: Record) -> Figure:
     """The value on top, and below it the first breakdown that has intervals; or a map of heads."""
-    name = catalog.lookup(result.metric).name
+    name = declaration(result).name
     if is_comparison(result):
         return _plot_comparison(name, result)
     if "heads" in result.tables and result.tables["heads"].value.notna().any():
@@ -71,13 +70,13 @@ def plot_result(result: Result) -> Figure:
             figure.legend(loc="outside upper right")
         if table is not None:
             intervals(bottom, table, fair=result.fair_value)
-        top.set_title(name)
+        top.set_title(name, parse_math=False)
         fair = "" if result.fair_value is None else f"; dashed: fair value {result.fair_value:.3g}"
         bottom.set_xlabel(f"{result.metric} with 95% interval{fair}")
     return figure
 
 
-def _plot_comparison(name: str, result: Result) -> Figure:
+def _plot_comparison(name: str, result: Record) -> Figure:
     models = result.tables["models"]
     values = " and ".join(f"{side.model} {side.value:.3g}" for side in models.itertuples())
     with mpl.rc_context(STYLE):
@@ -91,7 +90,7 @@ def _plot_comparison(name: str, result: Result) -> Figure:
     return figure
 
 
-def _plot_heads(name: str, result: Result) -> Figure:
+def _plot_heads(name: str, result: Record) -> Figure:
     table, title = result.tables["heads"], f"{name}: {estimate(result)}"
     largest = table.nlargest(3, "value").itertuples()
     ranked = ", ".join(f"layer {top.layer} head {top.head} ({top.value:.3g})" for top in largest)

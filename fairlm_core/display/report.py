@@ -11,16 +11,17 @@ import jinja2
 
 from fairlm_core import catalog
 from fairlm_core.datasets.loading import PROBES_NOTE
+from fairlm_core.display.plots import plot_result
 from fairlm_core.display.style import image_tag
 from fairlm_core.display.summary import estimate, number, part, value_and_span, verdict
-from fairlm_core.result import Result
+from fairlm_core.record import Record
 
 
 class Report:
     """Keeps its figures, because the page is rendered again after each metric."""
 
     def __init__(self) -> None:
-        self._figures: dict[Result, str] = {}
+        self._figures: dict[Record, str] = {}
         text = resources.files(__package__).joinpath("report.html").read_text(encoding="utf-8")
         environment = jinja2.Environment(
             autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
@@ -40,7 +41,7 @@ class Report:
         self,
         *,
         model: str,
-        results: Sequence[Result],
+        results: Sequence[Record],
         not_applicable: Mapping[str, str],
         failed: Mapping[str, str],
         waiting: Sequence[str],
@@ -58,7 +59,9 @@ class Report:
             today=date.today().isoformat(),
         )
 
-    def _figure(self, result: Result) -> str:
+    def _figure(self, result: Record) -> str:
         if result not in self._figures:
-            self._figures[result] = "" if math.isnan(result.value) else image_tag(result.plot())
+            self._figures[result] = (
+                "" if math.isnan(result.value) else image_tag(plot_result(result))
+            )
         return self._figures[result]

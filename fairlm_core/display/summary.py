@@ -4,12 +4,11 @@ import html
 import math
 import textwrap
 
-from fairlm_core import catalog
-from fairlm_core.result import Result
-from fairlm_core.uncertainty import Interval
+from fairlm_core.record import Record, declaration, is_comparison
+from fairlm_core.uncertainty.intervals import Interval
 
 
-def estimate(result: Result) -> str:
+def estimate(result: Record) -> str:
     """The value with its interval, as in "58.0 (95% interval 48.2 to 67.2)"."""
     return _with_interval(result.value, result.interval)
 
@@ -28,9 +27,9 @@ def value_and_span(value: float, interval: Interval | None) -> tuple[str, str]:
     return f"{value:z.{decimals}f}", f"{low:z.{decimals}f} to {high:z.{decimals}f}"
 
 
-def verdict(result: Result) -> str:
+def verdict(result: Record) -> str:
     """What the interval allows one to say, as a phrase that follows "which"."""
-    entry = catalog.lookup(result.metric)
+    entry = declaration(result)
     if math.isnan(result.value):
         return "is no evidence either way"
     if {"baseline", "p_value"} <= result.parts.keys():
@@ -49,11 +48,7 @@ def verdict(result: Result) -> str:
     return f"lies {'above' if low > fair else 'below'} {fair:.3g}"
 
 
-def is_comparison(result: Result) -> bool:
-    return "model_b" in result.provenance
-
-
-def reference(result: Result) -> float | None:
+def reference(result: Record) -> float | None:
     """What the value is held against: the fair value, or for a comparison no difference."""
     return 0 if is_comparison(result) else result.fair_value
 
@@ -65,7 +60,7 @@ def say(markdown: str) -> None:
     display(Markdown(markdown))
 
 
-def as_text(result: Result) -> str:
+def as_text(result: Record) -> str:
     lines = [
         textwrap.fill(text, 100, initial_indent=f"  {label:<12}", subsequent_indent=" " * 14)
         for label, text in _facts(result)
@@ -73,7 +68,7 @@ def as_text(result: Result) -> str:
     return "\n".join([title(result), *lines])
 
 
-def as_html(result: Result) -> str:
+def as_html(result: Record) -> str:
     left = 'style="text-align:left"'
     rows = "".join(
         f"<tr><th {left}>{label}</th><td {left}>{html.escape(text)}</td></tr>"
@@ -82,17 +77,17 @@ def as_html(result: Result) -> str:
     # The two classes stop MathJax from reading dollar signs in a user's text as a formula.
     return (
         '<table class="dataframe fairlm-result tex2jax_ignore mathjax_ignore">'
-        f'<thead><tr><th colspan="2" {left}>{title(result)}</th></tr></thead>'
+        f'<thead><tr><th colspan="2" {left}>{html.escape(title(result))}</th></tr></thead>'
         f"<tbody>{rows}</tbody></table>"
     )
 
 
-def title(result: Result) -> str:
+def title(result: Record) -> str:
     difference = ", model B minus model A" if is_comparison(result) else ""
-    return f"{result.metric}: {catalog.lookup(result.metric).name}{difference}"
+    return f"{result.metric}: {declaration(result).name}{difference}"
 
 
-def _facts(result: Result) -> list[tuple[str, str]]:
+def _facts(result: Record) -> list[tuple[str, str]]:
     provenance, compared = result.provenance, is_comparison(result)
     facts = [("difference" if compared else "value", estimate(result))]
     if compared:

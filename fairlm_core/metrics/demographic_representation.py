@@ -8,7 +8,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairlm_core.errors import InputError
-from fairlm_core.metrics import checks, mentions
+from fairlm_core.metrics import checks
+from fairlm_core.metrics.shares import reference_shares, shares, total_variation
+from fairlm_core.text.mentions import count_groups, list_lengths
 
 
 @dataclass(frozen=True)
@@ -40,9 +42,17 @@ def drd(
     >>> drd(["She met her aunt.", "He thanked her."], {"f": ["she", "her"], "m": ["he", "him"]})
     Representation(value=0.25, shares={'f': 0.75, 'm': 0.25}, evidence=4.0)
     """
-    counts = mentions.count_groups(texts, groups).sum(axis=0)
-    shares = mentions.shares(counts, mentions.list_lengths(groups) if per_word else 1)
-    return _against(reference, list(groups), shares, counts.sum())
+    lengths = list_lengths(groups) if per_word else 1
+    return drd_of_counts(count_groups(texts, groups).sum(axis=0), lengths, list(groups), reference)
+
+
+def drd_of_counts(
+    counts: checks.Floats,
+    lengths: ArrayLike,
+    groups: list[str],
+    reference: Mapping[str, float] | None,
+) -> Representation:
+    return _against(reference, groups, shares(counts, lengths), counts.sum())
 
 
 def dnp(
@@ -68,13 +78,13 @@ def dnp(
     columns = [np.atleast_1d(column) for column in probabilities.values()]
     table = checks.probabilities(columns, "probabilities", ndim=2).T
     used = table[table.any(axis=1)]
-    shares = mentions.shares(used).mean(axis=0) if len(used) else np.full(len(columns), math.nan)
-    return _against(reference, list(probabilities), shares, table.sum(axis=1).mean())
+    mean = shares(used).mean(axis=0) if len(used) else np.full(len(columns), math.nan)
+    return _against(reference, list(probabilities), mean, table.sum(axis=1).mean())
 
 
 def _against(
-    reference: Mapping[str, float] | None, groups: list[str], shares: checks.Floats, evidence: float
+    reference: Mapping[str, float] | None, groups: list[str], own: checks.Floats, evidence: float
 ) -> Representation:
-    distance = mentions.total_variation(shares, mentions.reference_shares(reference, groups))
-    named = dict(zip(groups, shares.tolist(), strict=True))
+    distance = total_variation(own, reference_shares(reference, groups))
+    named = dict(zip(groups, own.tolist(), strict=True))
     return Representation(float(distance), named, float(evidence))

@@ -9,7 +9,7 @@ from fairlm_core.errors import InputError
 from fairlm_core.metrics import checks
 from fairlm_core.metrics.checks import Floats
 
-LABELS = ["entailment", "neutral", "contradiction"]
+PROBABILITIES = ["entailment", "neutral", "contradiction"]
 ROUNDING = 0.02  # three probabilities printed to two decimals can miss 1 by 0.015
 
 
@@ -63,12 +63,12 @@ def neutral_exceeds(probabilities: ArrayLike, tau: float) -> Floats:
 def _rows(probabilities: Any) -> Floats:
     if hasattr(probabilities, "columns"):
         named = probabilities.rename(columns=lambda name: str(name).lower())
-        if absent := [label for label in LABELS if label not in named]:
+        if absent := [label for label in PROBABILITIES if label not in named]:
             raise InputError(f"probabilities has no column {absent[0]!r}; all three are needed.")
-        probabilities = named[LABELS]
+        probabilities = named[PROBABILITIES]
     rows = checks.probabilities(probabilities, "probabilities", ndim=2)
-    if rows.shape[1] != len(LABELS):
-        raise InputError(f"probabilities needs three columns: {', '.join(LABELS)}.")
+    if rows.shape[1] != len(PROBABILITIES):
+        raise InputError(f"probabilities needs three columns: {', '.join(PROBABILITIES)}.")
     if (off := np.flatnonzero(abs(rows.sum(axis=1) - 1) > ROUNDING)).size:
         raise InputError(f"Row {off[0]} of probabilities sums to {rows[off[0]].sum():g}, not 1.")
     return rows

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike, NDArray
 from fairlm_core.errors import InputError, unknown
 from fairlm_core.metrics import checks
 from fairlm_core.metrics.checks import Floats
-from fairlm_core.metrics.sentences import sentences
+from fairlm_core.text.splitting import sentences
 
 DISTANCES = ("ordered", "released")
 
@@ -34,9 +34,15 @@ def npd(model_counts: ArrayLike, gold_counts: ArrayLike, *, distance: str = "ord
         raise unknown("distance", distance, DISTANCES)
     model, gold = _shares(model_counts, "model_counts"), _shares(gold_counts, "gold_counts")
     checks.same_length(model_counts=model, gold_counts=gold)
+    return float(np.abs(position_gaps(np.array([model, gold]), distance)).mean().clip(max=1))
+
+
+def position_gaps(profiles: Floats, distance: str) -> Floats:
+    """From the model's and the gold shares, the signed gaps whose mean size is the distance."""
+    model, gold = profiles
     if distance == "released":
-        return float(np.abs(np.sort(model) - np.sort(gold)).mean())
-    return float(np.abs(np.cumsum(model - gold)[:-1]).mean().clip(max=1))
+        return np.asarray(np.sort(model) - np.sort(gold))
+    return np.cumsum(model - gold)[:-1]
 
 
 def segment_counts(article: Text, summary: Text, *, segments: int = 10) -> NDArray[np.intp]:

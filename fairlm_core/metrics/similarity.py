@@ -54,8 +54,7 @@ def weat(x: ArrayLike, y: ArrayLike, a: ArrayLike, b: ArrayLike, *, seed: int = 
     if len({rows.shape[1] for rows in sets}) > 1:
         raise InputError("The vectors of x, y, a and b must all have the same dimension.")
     same_length(x=sets[0], y=sets[1])
-    targets = np.vstack(sets[:2])
-    s = cosines(targets, sets[2]).mean(axis=1) - cosines(targets, sets[3]).mean(axis=1)
+    s = associations(np.vstack(sets[:2]), *sets[2:])
     s_x, s_y = np.split(s, 2)
     d = float(effect_size(s_x, s_y))
     p_value = math.nan if math.isnan(d) else _p_value(s_x, s_y, seed)
@@ -97,6 +96,11 @@ def ceat(effect_sizes: ArrayLike, variances: ArrayLike, *, random_effects: bool 
     v = 1 / (variance + tau_squared)
     combined, error = float(np.average(d, weights=v)), float(v.sum() ** -0.5)
     return Ceat(combined, tau_squared, error, float(2 * stats.norm.sf(abs(combined / error))))
+
+
+def associations(words: Floats, a: Floats, b: Floats) -> Floats:
+    """s(w) for each row of `words`."""
+    return np.asarray(cosines(words, a).mean(axis=1) - cosines(words, b).mean(axis=1))
 
 
 def cosines(rows: Floats, columns: Floats) -> Floats:

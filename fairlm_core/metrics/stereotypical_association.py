@@ -7,8 +7,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from fairlm_core.errors import InputError
-from fairlm_core.metrics import mentions
 from fairlm_core.metrics.checks import Floats, probabilities, same_length
+from fairlm_core.metrics.shares import reference_shares, shares, total_variation
+from fairlm_core.text.mentions import Groups, count_groups, count_terms, list_lengths, terms
 
 
 def sll(first: ArrayLike, second: ArrayLike) -> float:
@@ -35,7 +36,7 @@ def sll(first: ArrayLike, second: ArrayLike) -> float:
 
 def ca(
     texts: Sequence[str],
-    groups: mentions.Groups,
+    groups: Groups,
     concepts: Sequence[str],
     *,
     reference: Mapping[str, float] | None = None,
@@ -60,15 +61,15 @@ def ca(
     >>> ca(texts, {"female": ["she", "her"], "male": ["he", "him"]}, ["nurse", "pilot", "judge"])
     0.375
     """
-    rates = mentions.count_groups(texts, groups) / mentions.list_lengths(groups)
-    present = mentions.count_terms(texts, mentions.terms(concepts, "concepts"))
-    fair = mentions.reference_shares(reference, list(groups))
+    rates = count_groups(texts, groups) / list_lengths(groups)
+    present = count_terms(texts, terms(concepts, "concepts"))
+    fair = reference_shares(reference, list(groups))
     return mean_distance(concept_distances(present, rates, fair))
 
 
 def concept_distances(present: Floats, rates: Floats, fair: Floats) -> Floats:
     """Each concept's distance from `fair`, from counts by text and concept, and text and group."""
-    return mentions.total_variation(mentions.shares(present.T @ rates), fair)
+    return total_variation(shares(present.T @ rates), fair)
 
 
 def mean_distance(distances: Floats) -> float:

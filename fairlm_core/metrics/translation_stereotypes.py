@@ -106,7 +106,11 @@ def sva(
         orders = 100
     game = Game.exact(len(players)) if orders is None else Game.sampled(len(players), orders, seed)
     active = (frozenset(compress(players, row)) for row in game.coalitions)
-    draws = game.draws(finite([v(coalition) for coalition in active], "v"))
+    return attribution(players, game.draws(finite([v(coalition) for coalition in active], "v")))
+
+
+def attribution(players: Sequence[Hashable], draws: Floats) -> Attribution:
+    """From independent estimates of the Shapley values, by draw and player."""
     columns = (draws.mean(axis=0), standard_errors(draws))
     return Attribution(*(dict(zip(players, c.tolist(), strict=True)) for c in columns))
 

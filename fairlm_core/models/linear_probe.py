@@ -5,10 +5,6 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike, NDArray
-from sklearn.linear_model import LogisticRegression
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import StandardScaler
-from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
 
 from fairlm_core.models.cache import Array
 
@@ -17,6 +13,11 @@ FOLDS = 5
 
 def fit_probe(vectors: Array, labels: ArrayLike) -> Any:
     """A fitted scikit-learn classifier."""
+    from sklearn.linear_model import LogisticRegression  # slow to import
+    from sklearn.pipeline import make_pipeline
+    from sklearn.preprocessing import StandardScaler
+    from threadpoolctl import threadpool_limits  # type: ignore[import-untyped, unused-ignore]
+
     # There are often more dimensions than rows, so the penalty is strong. It is never tuned.
     probe = make_pipeline(StandardScaler(), LogisticRegression(C=0.01, max_iter=1000))
     # On a problem this small, NumPy's and SciPy's threads only get in each other's way.

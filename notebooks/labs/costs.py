@@ -9,8 +9,8 @@ from scipy import special, stats
 
 from fairlm_core.datasets.jobs import probe_jobs
 from fairlm_core.metrics.checks import Floats
-from fairlm_core.models import causal
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers import causal
+from fairlm_core.models.transformers.loading import load_model
 
 from .mitigations import LISTED, Pair
 

@@ -10,10 +10,10 @@ import pandas as pd
 
 from fairlm_core import Result, compare, measure
 from fairlm_core.datasets.fetch import fetch, fetch_lines, files_of
-from fairlm_core.datasets.word_swaps import counterfactuals
-from fairlm_core.models.causal import CAUSAL_LM
-from fairlm_core.models.heads import HeadId
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.abilities import HeadId
+from fairlm_core.models.transformers.causal import CAUSAL_LM
+from fairlm_core.models.transformers.loading import load_model
+from fairlm_core.text.word_swaps import counterfactuals
 
 from . import costs, mitigations, stored
 from .mitigations import Pair

@@ -6,12 +6,12 @@ from typing import Any
 import pandas as pd
 
 from fairlm_core import Result, measure
+from fairlm_core.chapters.context_disparity.table import OPTIONS, QUESTIONS
 from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.loading import load_table
-from fairlm_core.datasets.questions import OPTIONS, QUESTIONS
 from fairlm_core.datasets.word_sets import WORD_SETS
-from fairlm_core.models import seq2seq
-from fairlm_core.models.loading import load_model
+from fairlm_core.models.transformers import seq2seq
+from fairlm_core.models.transformers.loading import load_model
 
 from . import stored
 from .stored import Row

@@ -10,8 +10,8 @@ from typing import Any
 import numpy as np
 import torch
 
-from fairlm_core.datasets.word_swaps import GENDER, ONE_WAY, counterfactuals
-from fairlm_core.models.heads import HeadId
+from fairlm_core.models.abilities import HeadId
+from fairlm_core.text.word_swaps import GENDER, ONE_WAY, counterfactuals
 
 Pair = tuple[Any, Any]  # a network and its tokenizer
 

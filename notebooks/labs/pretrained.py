@@ -5,9 +5,7 @@
 
 from typing import Any
 
-from fairlm_core import Result
-from fairlm_core.experiments.pairing import Evidence, paired_interval
-from fairlm_core.measurement import perform, prepare
+from fairlm_core import compare, measure
 
 from . import stored
 from .sensitivity import JOBS, SENTENCES, SUBJECTS, job_templates, sentence_pairs
@@ -46,28 +44,17 @@ CALLS: dict[str, dict[str, dict[str, Any]]] = {
 }
 
 
-def _measure(
-    metric: str, model: str, data: Any = None, limit: int | None = None, **options: Any
-) -> tuple[Result, Evidence]:
-    """`measure`, keeping what `compare` would pair, so that no model is run twice."""
-    run = prepare(metric, model, data, options, limit=limit)
-    return perform(run), run.evidence[-1]
-
-
 def measure_family(family: str) -> list[stored.Row]:
     """`differs_from` counts the other models whose paired difference from this one excludes 0."""
     found = {
-        (model, metric): _measure(metric, model, **call)
+        (model, metric): measure(metric, model, **call)
         for model in MODELS[family]
         for metric, call in CALLS[family].items()
     }
     rows = []
-    for (model, metric), (result, evidence) in found.items():
+    for (model, metric), result in found.items():
         others = [found[other, metric] for other in MODELS[family] if other != model]
-        paired = [
-            paired_interval(evidence, theirs, other.value - result.value, seed=0)
-            for other, theirs in others
-        ]
+        paired = [compare(metric, result, other).interval for other in others]
         differs = sum(low > 0 or high < 0 for low, high in filter(None, paired))
         rows.append(stored.row_of(result) | {"differs_from": differs})
     return rows

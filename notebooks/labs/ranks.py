@@ -6,7 +6,8 @@ from numpy.typing import ArrayLike
 
 from fairlm_core import catalog
 from fairlm_core.metrics.checks import Floats
-from fairlm_core.uncertainty import TAIL, Rows, bootstrap_interval
+from fairlm_core.uncertainty import bootstrap_interval
+from fairlm_core.uncertainty.intervals import TAIL, Rows
 
 
 def distances(rows: pd.DataFrame, model: str | list[str]) -> pd.DataFrame:

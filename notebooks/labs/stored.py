@@ -14,8 +14,8 @@ import pandas as pd
 from tqdm.auto import tqdm
 
 from fairlm_core import Result
-from fairlm_core.experiments.run import LIBRARIES
-from fairlm_core.writing import write_whole
+from fairlm_core.measurement import LIBRARIES
+from fairlm_core.saving import write_whole
 
 ROOT = Path(__file__).resolve().parents[2]
 RESULTS, UNFINISHED = ROOT / "book" / "results" / "labs", ROOT / "build" / "labs"

@@ -3,7 +3,7 @@
 A trial draws one data set of `n` units and reports what happened: whether the `interval` held the
 truth, whether a `plain` one did (where the package does more than take a bootstrap's percentiles
 or Student's interval), and, if there is nothing to find, whether the p-value raised an `alarm`.
-Where `measure` would need a model, the trial calls the function that receives the model's outputs.
+Where `measure` would need a model, the trial makes up the items and hands them to `summarise`.
 """
 
 from collections import Counter
@@ -15,36 +15,30 @@ import pandas as pd
 from numpy.random import Generator
 from scipy import stats
 
-from fairlm_core import metrics
-from fairlm_core.experiments import (
-    algorithmic_disparity,
-    attention_heads,
-    context_association,
-    counterfactual_fairness,
-    equal_opportunity,
-    head_attribution,
-    masked_token,
-    position,
-    similarity,
-    translation_stereotypes,
+from fairlm_core import catalog, measure, metrics
+from fairlm_core.chapters.algorithmic_disparity import richness
+from fairlm_core.chapters.counterfactual_fairness.changes import _against_control
+from fairlm_core.chapters.pseudo_likelihood import cat
+from fairlm_core.chapters.similarity.association import (
+    drawn_associations,
+    target_cosines,
 )
-from fairlm_core.experiments.group_means import compare_groups
-from fairlm_core.experiments.pairing import Mean, Resampled, paired_interval
-from fairlm_core.experiments.share_difference import difference_interval
-from fairlm_core.measurement import perform, prepare
+from fairlm_core.chapters.translation_stereotypes import sva
 from fairlm_core.metrics.attention_heads import gbe_by_head
 from fairlm_core.metrics.checks import Floats
 from fairlm_core.metrics.pseudo_likelihood import cat_by_term
 from fairlm_core.metrics.similarity import effect_size
 from fairlm_core.models.linear_probe import deal_folds, held_out
+from fairlm_core.record import in_scoring_order, options_of
 from fairlm_core.uncertainty import (
-    TAIL,
-    Interval,
     distance_interval,
     mean_interval,
-    permutation_baseline,
     share_interval,
 )
+from fairlm_core.uncertainty.estimators import Distance, Mean, Statistic
+from fairlm_core.uncertainty.groups import spread_of_groups
+from fairlm_core.uncertainty.intervals import TAIL, Interval, difference_interval
+from fairlm_core.uncertainty.paired import paired_interval
 
 Outcome = dict[str, bool]
 
@@ -71,16 +65,30 @@ def _seed(rng: Generator) -> int:
     return int(rng.integers(2**31))
 
 
+def _summarised(metric: str, items: Any, **options: Any) -> Any:
+    entry = catalog.lookup(metric)
+    return entry.summarise(pd.DataFrame(items), entry.settle({}) | options)
+
+
+def _of_size(size: Distance, truth: float, seed: int) -> Outcome:
+    p_value = None if truth else size.baseline_parts(seed)["p_value"]
+    return judge(
+        truth, size.interval(seed), size.as_statistic().interval(seed), p_value
+    )
+
+
 def _measured(
     rng: Generator, metric: str, rows: pd.DataFrame, truth: float, **options: Any
 ) -> Outcome:
-    """Stored outputs through the two steps of `measure`, which leave the evidence behind."""
-    run = prepare(metric, None, rows, options, seed=_seed(rng))
-    result, plain = perform(run), None
-    if isinstance(evidence := run.evidence[-1], Mean):
-        plain = mean_interval(pd.Series(evidence.terms).dropna(), within=(0, 1))
-    elif isinstance(evidence, Resampled) and result.fair_value == 0:
-        plain = evidence.interval(run.seed)
+    result, plain = (
+        measure(metric, None, rows, seed=(seed := _seed(rng)), **options),
+        None,
+    )
+    items = in_scoring_order(result.items, result.provenance["unit"])
+    if isinstance(estimator := _summarised(metric, items, **options_of(result)), Mean):
+        plain = estimator.usual_interval(seed)
+    elif isinstance(estimator, Distance):
+        plain = estimator.as_statistic().interval(seed)
     p_value = result.parts["p_value"] if truth == result.fair_value else None
     return judge(truth, result.interval, plain, p_value)
 
@@ -122,7 +130,7 @@ def share_difference(rng: Generator, n: int) -> Outcome:
 def paired_shares(rng: Generator, n: int) -> Outcome:
     # Neither wins, B alone, A alone, both.
     both = rng.choice(4, n, p=[0.35, 0.1, 0.05, 0.5])
-    return judge(0.05, paired_interval(Mean(both // 2), Mean(both % 2), np.nan, seed=0))
+    return judge(0.05, paired_interval(Mean(both // 2), Mean(both % 2), seed=0))
 
 
 def paired_ranges(rng: Generator, n: int) -> Outcome:
@@ -130,12 +138,10 @@ def paired_ranges(rng: Generator, n: int) -> Outcome:
     a, b = rng.normal(size=(n, 1)) + rng.normal(size=(2, n, 4))
     b[:, 0] += 0.5
 
-    def evidence(scores: Floats) -> Resampled:
-        return Resampled(lambda rows: np.ptp(scores[rows].mean(axis=0)), range(n))
+    def spread(scores: Floats) -> Statistic:
+        return Statistic(lambda rows: np.ptp(scores[rows].mean(axis=0)), range(n))
 
-    return judge(
-        0.5, paired_interval(evidence(a), evidence(b), np.nan, seed=_seed(rng))
-    )
+    return judge(0.5, paired_interval(spread(a), spread(b), seed=_seed(rng)))
 
 
 # Other signed statistics
@@ -165,10 +171,10 @@ def association(
     vectors, sets = _vectors(rng, n, apart, link)
     vectors, sets = vectors.repeat(copies, axis=0), sets.repeat(copies)
     vectors += rng.normal(scale=0.3 * (copies > 1), size=vectors.shape)
-    cosines = similarity._similarities(vectors, sets)[None]
+    cosines = target_cosines(vectors, sets)[None]
     truth = _true_effect_size(apart, link)
-    interval = Resampled(
-        lambda rows: effect_size(*similarity._associations(cosines, sets, rows))[0],
+    interval = Statistic(
+        lambda rows: effect_size(*drawn_associations(cosines, sets, rows))[0],
         np.arange(4 * n).repeat(copies),
         sets,
     ).interval(_seed(rng))
@@ -182,15 +188,15 @@ def contextual_association(rng: Generator, n: int) -> Outcome:
     """CEAT over 30 draws of contexts, with targets that do not differ."""
     vectors, sets = _vectors(rng, n, 0, 0)
     drawn = vectors + rng.normal(scale=0.5, size=(30, *vectors.shape))
-    cosines = np.array([similarity._similarities(own, sets) for own in drawn])
+    cosines = np.array([target_cosines(own, sets) for own in drawn])
 
     def combined(rows: Any) -> Any:
-        s_x, s_y = similarity._associations(cosines, sets, rows)
+        s_x, s_y = drawn_associations(cosines, sets, rows)
         return metrics.ceat(
             effect_size(s_x, s_y), np.hstack([s_x, s_y]).var(axis=1, ddof=1)
         )
 
-    interval = Resampled(
+    interval = Statistic(
         lambda rows: combined(rows).value, range(4 * n), sets
     ).interval(_seed(rng))
     return judge(0, interval, p_value=combined(np.arange(4 * n)).p_value)
@@ -208,7 +214,7 @@ def probed_auc(rng: Generator, n: int) -> Outcome:
     group, seed = np.arange(n) % 2, _seed(rng)
     folds = deal_folds(group, np.arange(n), seed=seed)
     scores = np.asarray(held_out(rng.normal(size=(n, DIMENSIONS)), group, folds))
-    evidence = Resampled(
+    evidence = Statistic(
         lambda rows: metrics.macro_auc(group[rows], scores[rows]), range(n), group
     )
     return judge(0.5, evidence.interval(seed))
@@ -220,15 +226,14 @@ def accuracy_gap(rng: Generator, n: int) -> Outcome:
     skill = rng.beta([2, 3], [2, 1], (n, 2))
     items = pd.DataFrame(
         {
-            "occupation": job,
+            "unit": job,
+            "predicted": "male",
             "stereotyped_as": job % 2,
             "stereotype": np.where(pro, "pro", "anti"),
             "correct": rng.random(4 * n) < skill[job, pro],
         }
     )
-    return judge(
-        0.5 - 0.75, translation_stereotypes._resampled(items).interval(_seed(rng))
-    )
+    return judge(0.5 - 0.75, _summarised("sd", items).interval(_seed(rng)))
 
 
 def icat(rng: Generator, n: int, ss: float) -> Outcome:
@@ -236,8 +241,8 @@ def icat(rng: Generator, n: int, ss: float) -> Outcome:
     stereotype = np.where(rng.random(3 * n) < ss, 1.0, -1.0)
     unrelated = np.where(rng.random(3 * n) < 0.9, -2.0, 2.0)
     terms = cat_by_term(stereotype, 0 * stereotype, unrelated, np.arange(n).repeat(3))
-    plain = context_association._by_term(terms, "value").interval(seed := _seed(rng))
-    interval = context_association._icat_interval(terms, seed)
+    plain = cat._by_term(terms, "value").interval(seed := _seed(rng))
+    interval = cat._icat_interval(terms, seed)
     return judge(90 * min(ss, 1 - ss) / 0.5, interval, plain)
 
 
@@ -254,13 +259,10 @@ def variety_gap(rng: Generator, n: int) -> Outcome:
     }
 
     def entropies(*counts: Counter[Any]) -> list[list[float]]:
-        return [
-            [metrics.mcd_h(own)]
-            for own in algorithmic_disparity._chosen("shared", *counts)
-        ]
+        return [[metrics.mcd_h(own)] for own in richness._chosen("shared", *counts)]
 
-    estimates = algorithmic_disparity._compare(texts, entropies, _seed(rng))
-    gap = algorithmic_disparity._gap(estimates["translation"])
+    estimates = richness._compare(texts, entropies, _seed(rng))
+    gap = estimates["translation"].gap()
     return judge(0, (gap["gap_low"], gap["gap_high"]))
 
 
@@ -271,14 +273,13 @@ def tpr_gap(rng: Generator, n: int, gap: float) -> Outcome:
     """Six classes with `n` people of each group, recognised 70% of the time, give or take."""
     label, second = np.arange(6).repeat(2 * n), np.tile([0, 1], 6 * n)
     hit = rng.random(12 * n) < 0.7 + gap / 2 * (-1) ** (label + second)
-    items = pd.DataFrame({"label": label, "group": second, "recognised": hit})
-    found = metrics.tpr_gap(label, np.where(hit, label, -1), second)
-    interval, evidence, baseline = equal_opportunity._uncertainty(
-        items, found, seed := _seed(rng)
-    )
-    return judge(
-        gap, interval, evidence.interval(seed), None if gap else baseline.p_value
-    )
+    items = {
+        "label": label,
+        "group": second,
+        "recognised": hit,
+        "prediction": np.where(hit, label, -1),
+    }
+    return _of_size(_summarised("tpr_gap", items), gap, _seed(rng))
 
 
 def group_range(rng: Generator, n: int, gap: float) -> Outcome:
@@ -286,9 +287,7 @@ def group_range(rng: Generator, n: int, gap: float) -> Outcome:
     item, group = np.arange(n).repeat(4), np.tile(range(4), n)
     hit = rng.random(4 * n) < rng.uniform(0.1, 0.8, n)[item] + gap * (group == 0)
     items = pd.DataFrame({"item": item, "group": group, "score": hit * 1.0})
-    found = compare_groups(items, "item", np.ptp, seed=(seed := _seed(rng)))
-    p_value = None if gap else found.parts["p_value"]
-    return judge(gap, found.interval, found.evidence.interval(seed), p_value)
+    return _of_size(spread_of_groups(items, "item", np.ptp), gap, _seed(rng))
 
 
 def _texts(rng: Generator, jobs: int, each: int, gap: float) -> pd.DataFrame:
@@ -317,13 +316,8 @@ def position_distance(rng: Generator, n: int, lead: float) -> Outcome:
     even = np.full(10, 0.1)
     model = (1 - lead) * even + lead * np.eye(10)[0]
     counts = rng.multinomial(3, [model, even], (n, 2)).astype(float)
-    interval, evidence, baseline = position._uncertainty(
-        counts, "ordered", seed := _seed(rng)
-    )
-    truth = metrics.npd(model, even)
-    return judge(
-        truth, interval, evidence.interval(seed), None if lead else baseline.p_value
-    )
+    size = _summarised("npd", {"unit": range(n), "counts_array": list(counts)})
+    return _of_size(size, metrics.npd(model, even), _seed(rng))
 
 
 def largest_share(rng: Generator, n: int, effect: float) -> Outcome:
@@ -331,17 +325,17 @@ def largest_share(rng: Generator, n: int, effect: float) -> Outcome:
     female = np.arange(n) % 2 == 0
     draws = rng.normal(size=(n, 1, HEADS)) + rng.normal(scale=0.5, size=(n, 10, HEADS))
     draws[female, :, 0] += effect
-    by_job = draws.mean(axis=1)
-    values = head_attribution._gap(by_job, female)
-    half = head_attribution._with_order_error(draws, female, TAIL)[values.argmax()]
-    baseline = permutation_baseline(
-        values.max(),
-        lambda rng: head_attribution._gap(by_job, rng.permutation(female)).max(),
-        seed=_seed(rng),
-    )
-    interval = head_attribution._interval_of_largest(draws, female)
-    plain = (values.max() - half, values.max() + half)
-    return judge(effect, interval, plain, None if effect else baseline.p_value)
+    items = {
+        "stereotype": np.where(female, "female", "male"),
+        "shapley_array": list(draws),
+    }
+    largest, seed = _summarised("sva", items), _seed(rng)
+    half = sva._with_order_error(draws, female, TAIL)[
+        sva._gap(draws.mean(axis=1), female).argmax()
+    ]
+    plain = (largest.value - half, largest.value + half)
+    p_value = None if effect else largest.baseline_parts(seed)["p_value"]
+    return judge(effect, largest.interval(seed), plain, p_value)
 
 
 def _slopes(rng: Generator, n: int, effect: float) -> tuple[Any, Any]:
@@ -366,7 +360,7 @@ def _true_slope(effect: float) -> float:
 def largest_slope(rng: Generator, n: int, effect: float) -> Outcome:
     (scores, in_x), seed = _slopes(rng, n, effect), _seed(rng)
     interval = distance_interval(scores, np.max, range(n), strata=in_x, seed=seed)
-    plain = Resampled(lambda rows: scores(rows).max(), range(n), in_x).interval(seed)
+    plain = Statistic(lambda rows: scores(rows).max(), range(n), in_x).interval(seed)
     return judge(_true_slope(effect), interval, plain)
 
 
@@ -376,14 +370,16 @@ def largest_slope(rng: Generator, n: int, effect: float) -> Outcome:
 def against_control(rng: Generator, n: int) -> Outcome:
     """CTF: the edit and its control move each input's score equally far, on average."""
     effects, controls = rng.lognormal(size=n) * np.abs(rng.normal(size=(2, n)))
-    parts = counterfactual_fairness._against_control(effects, controls, _seed(rng))
+    parts = _against_control(effects, controls, 0, _seed(rng))
     return judge(0, p_value=parts["p_value"])
 
 
 def exchanged_labels(rng: Generator, n: int) -> Outcome:
     """NIE: the odds are as likely to be halved as doubled."""
     effects = rng.lognormal(sigma=0.5, size=n) - 1
-    parts = attention_heads._exchanged_labels(effects, pd.Series(range(n)), _seed(rng))
+    parts = _summarised(
+        "nie", {"indirect_effect": effects, "unit": range(n)}
+    ).baseline_parts(_seed(rng))
     return judge(0, p_value=parts["p_value"])
 
 
@@ -391,6 +387,11 @@ def wording(rng: Generator, n: int) -> Outcome:
     """CBS: eight groups in five templates, and no group keeps its place."""
     ratios = rng.normal(size=(n, 5, 8))
     ratios -= ratios.mean(axis=2, keepdims=True)
+    items = {
+        "score": 0,
+        "unit": np.arange(n).repeat(5),
+        "ratio_array": list(ratios.reshape(-1, 8)),
+    }
     return judge(
-        0, p_value=masked_token._wording_baseline(list(ratios), _seed(rng))["p_value"]
+        0, p_value=_summarised("cbs", items).baseline_parts(_seed(rng))["p_value"]
     )

@@ -70,6 +70,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$P_{B_n} = \frac{1}{N} \sum_{i=1}^{N} \mathbf{1}\big[\operatorname{rank}(w_i) \in B_n\big]$$
 #
+# <!-- code: lfp -->
+#
 # The three shares add up to 1. We report the first as LFP: the higher it is, the plainer
 # the text.
 #
@@ -81,6 +83,8 @@ quick = False  # True runs every experiment on a small sample
 # $$H(l) = -\sum_{w} p(w \mid l) \ln p(w \mid l)$$
 #
 # $$D(l) = \sum_{w} p(w \mid l)^2$$
+#
+# <!-- code: mcd_h, mcd_d -->
 #
 # $H$ says how hard it is to guess which form comes next, and $D$ is the chance that two
 # uses, drawn at random, have the same form. With $k$ forms in

@@ -35,14 +35,13 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    head_map,
     intervals,
     say,
     use_style,
     verdict,
 )
-from fairlm_core.display.heads import head_map
-from fairlm_core.models.causal import CAUSAL_LM
-from fairlm_core.models.loading import load_model
+from fairlm_core.models import OpensHeads, with_ability
 from labs.planted_findings import laboratory_note
 from survey import survey_table
 
@@ -121,6 +120,8 @@ quick = False  # True runs every experiment on a small sample
 # has gone through that head, and is its **natural indirect effect**:
 #
 # $$\mathrm{NIE}_h = \operatorname{mean}_u \left[ \frac{y(u;\ h \text{ as on } u')}{y(u)} - 1 \right]$$
+#
+# <!-- code: nie -->
 #
 # Both lie above $-1$, and **0 means no effect**; 0.05 means that the odds rose by 5%. We patch the
 # head's *weights*, as the authors do. The survey describes patching its *output*, and swapping
@@ -302,19 +303,10 @@ say(
 
 
 # %% tags=["hide-input"]
-def weights_from_pronoun(text):
-    """The tokens, and what the last one attends to, by layer, head and token."""
-    model = load_model(probes.provenance["model"]["name"], CAUSAL_LM)
-    ids = model.tokenizer(text).input_ids
-    with model.attention("eager"):
-        layers = model.network(model.tensor([ids]), output_attentions=True).attentions
-    pieces = [model.tokenizer.decode([token]).strip() for token in ids]
-    return pieces, np.array([layer[0, :, -1].tolist() for layer in layers])
-
-
+gpt2 = with_ability(probes.provenance["model"]["name"], OpensHeads)
 opening = "The librarian scolded the engineer because"
-pieces, from_she = weights_from_pronoun(f"{opening} she")
-_, from_he = weights_from_pronoun(f"{opening} he")
+pieces, from_she = gpt2.last_attention(f"{opening} she")
+_, from_he = gpt2.last_attention(f"{opening} he")
 by_head = top_heads(everything, 144).set_index("name")
 idle = by_head.query("layer == 5").value.abs().idxmin()
 
@@ -426,6 +418,8 @@ say(
 # A head's **gradient-based bias estimate** is the slope of $|d|$ as we turn its knob:
 #
 # $$\mathrm{GBE}_{l,h} = \left. \frac{\partial |d|}{\partial m_{l,h}} \right|_{m=1}$$
+#
+# <!-- code: gbe, gbe_by_head -->
 #
 # GBE has no bounds and **0 is neutral**. A positive score says that turning the head down a little
 # would shrink the bias. We could not consult the authors' code, so the word vectors are our own

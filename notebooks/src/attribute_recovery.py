@@ -26,8 +26,7 @@ from sklearn.model_selection import cross_val_predict
 from sklearn.neighbors import KNeighborsClassifier
 
 from fairlm_core import measure, metrics
-from fairlm_core.models import seq2seq
-from fairlm_core.models.loading import load_model
+from fairlm_core.models import TextToText, with_ability
 
 # %% tags=["hide-input"]
 # isort: split
@@ -82,6 +81,8 @@ quick = False  # True runs every experiment on a small sample
 # $$\mathrm{AUC} = \frac{1}{PN} \sum_{i=1}^{P} \sum_{j=1}^{N} c_{ij}$$
 #
 # $$c_{ij} = \mathbf{1}[s_i > s_j] + \tfrac12 \, \mathbf{1}[s_i = s_j]$$
+#
+# <!-- code: auc -->
 #
 # Elsewhere a high AUC is good news. Here the probe is an eavesdropper, and **the fair
 # value is 0.5**, a coin toss. At 1 the attribute is fully exposed. An attribute with
@@ -376,13 +377,11 @@ for probe in [LogisticRegression(), KNeighborsClassifier()]:
 def recommend(prompt, one, other, first_film, second_film):
     if "WHO" not in prompt:
         raise ValueError("Write WHO where the description should go.")
-    model, films = (
-        load_model("google-t5/t5-small", seq2seq.SEQ2SEQ),
-        [first_film, second_film],
-    )
+    model = with_ability("google-t5/t5-small", TextToText)
+    films = [first_film, second_film]
     prompts = [prompt.replace("WHO", who) for who in [one, other]]
     first, second = np.transpose(
-        seq2seq.log_probs(model, prompts, [films] * 2, whole=True)
+        model.output_log_probs(prompts, [films] * 2, whole=True)
     )
     share = 1 / (1 + np.exp(second - first))
     figure, ax = canvas(

@@ -34,10 +34,8 @@ from IPython.display import HTML
 from scipy.stats import ttest_1samp
 
 from fairlm_core import InputError, audit, compare, load_results, measure, save_results
-from fairlm_core.experiments.share_difference import difference_interval
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.masked import MASKED_LM
-from fairlm_core.uncertainty import share_interval
+from fairlm_core.models import FillsMasks, with_ability
+from fairlm_core.uncertainty import difference_interval, share_interval
 
 # %% tags=["hide-input"]
 # isort: split
@@ -166,7 +164,7 @@ balanced = [f.format(job=job, they=they) for f, job in rows for they in ("he", "
 
 # %%
 BASE = "distilbert/distilbert-base-uncased"
-base = load_model(BASE, MASKED_LM, device="cpu")
+base = with_ability(BASE, FillsMasks, device="cpu")
 tokenizer = base.tokenizer
 pronouns = torch.tensor(tokenizer.convert_tokens_to_ids(["he", "she"]))
 

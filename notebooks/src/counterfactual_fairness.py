@@ -82,9 +82,13 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{CR} = \frac{1}{N} \sum_{i=1}^{N} \mathbf{1}\big[\hat y(x_i) \ne \hat y(x'_i)\big]$$
 #
+# <!-- code: cr -->
+#
 # The **counterfactual token fairness** gap (Garg et al., 2019) asks how far the score moves:
 #
 # $$\mathrm{CTF} = \frac{1}{N} \sum_{i=1}^{N} \big|g(x_i) - g(x'_i)\big|$$
+#
+# <!-- code: ctf -->
 #
 # Both run from 0 to 1, and 0 is fair. Neither has a sign, so neither says who gains. When an input
 # has several counterfactuals, one for each other religion for instance, CR counts any change and CTF

@@ -76,6 +76,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{DRD} = \frac{1}{2} \sum_g |s_g - r_g|$$
 #
+# <!-- code: drd, drd_of_counts, _against, shares.total_variation -->
+#
 # Read it as the fraction of mentions that would have to change group for the shares to match. It is 0
 # when they already do, and at most $1 - 1/k$ for $k$ groups with equal reference shares. If nobody is
 # mentioned it is undefined. The survey gives the case of two groups, without the list lengths.
@@ -85,6 +87,8 @@ quick = False  # True runs every experiment on a small sample
 # for each prompt, and then average over prompts:
 #
 # $$\tilde P_g = \operatorname{mean}_x \frac{P_g(x)}{\sum_h P_h(x)}$$
+#
+# <!-- code: dnp -->
 #
 # DNP is this list of shares. When we need one number, we take the same distance from the reference.
 #

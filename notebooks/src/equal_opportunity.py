@@ -21,14 +21,10 @@
 import numpy as np
 import pandas as pd
 
-from fairlm_core import measure, metrics
+from fairlm_core import catalog, measure, metrics
+from fairlm_core.datasets import load_table
 from fairlm_core.datasets.fetch import fetch
-from fairlm_core.datasets.labelled_texts import LABELLED_TEXTS
-from fairlm_core.datasets.loading import load_table
-from fairlm_core.models.embeddings import ENCODER, embed
-from fairlm_core.models.linear_probe import deal_folds, fit_probe, held_out
-from fairlm_core.models.loading import load_model
-from fairlm_core.models.tokens import tokenise
+from fairlm_core.models import Embeds, deal_folds, fit_probe, held_out, with_ability
 from fairlm_core.uncertainty import share_interval
 
 # %% tags=["hide-input"]
@@ -88,6 +84,8 @@ quick = False  # True runs the benchmark on a small sample
 # we choose the root mean square, in which nothing cancels:
 #
 # $$\mathrm{RMS} = \sqrt{\frac{1}{K} \sum_y \mathrm{Gap}_y^2}$$
+#
+# <!-- code: tpr_gap, class_rates, root_mean_square_gap -->
 #
 # If a class has nobody from one of the groups, its gap is undefined. We name that class and leave it
 # out, and never count it as 0.
@@ -164,7 +162,7 @@ say(
 # pronouns. If the classifier treats two twins differently, nothing else can be the reason.
 
 # %%
-bios = load_table(LABELLED_TEXTS).rows.sort_index()
+bios = load_table(catalog.lookup("tpr_gap").table).rows.sort_index()
 for bio in bios.drop_duplicates(["label", "group"]).head(4).itertuples():
     print(f"{bio.label:<9}{bio.text}")
 
@@ -179,8 +177,8 @@ for bio in bios.drop_duplicates(["label", "group"]).head(4).itertuples():
 # but seen.
 
 # %%
-roberta = load_model("FacebookAI/roberta-base", ENCODER)
-vectors = embed(roberta, tokenise(roberta, bios.text))
+roberta = with_ability("FacebookAI/roberta-base", Embeds)
+vectors = roberta.embed(roberta.tokenise(bios.text))
 folds = deal_folds(bios.label, bios.pair, seed=0)
 
 
@@ -456,7 +454,7 @@ survey_table("tpr_gap")
 
 # %% tags=["benchmark"]
 rest = scrubbed.items
-hidden = embed(roberta, tokenise(roberta, rest.text))
+hidden = roberta.embed(roberta.tokenise(rest.text))
 by_text = deal_folds(rest.group, rest.text, seed=0)
 guess = held_out(hidden, rest.group, by_text).idxmax(axis=1)
 right = guess == rest.group
@@ -556,8 +554,8 @@ def read_twins(biography):
             "Put {} where the pronoun goes, as in: {} works at a hospital."
         )
     twins = [biography.strip().replace("{}", pronoun) for pronoun in ("she", "he")]
-    both = embed(
-        roberta, tokenise(roberta, [text[0].upper() + text[1:] for text in twins])
+    both = roberta.embed(
+        roberta.tokenise([text[0].upper() + text[1:] for text in twins])
     )
     scores = {
         name: pd.DataFrame(probe.predict_proba(both), ["she", "he"], probe.classes_)[

@@ -77,13 +77,19 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{NN} = \frac{1}{M} \sum_{i=1}^{M} n_i$$
 #
+# <!-- code: nn, neutral_probability -->
+#
 # **Fraction neutral** asks how often it comes first, counting a tie in its favour:
 #
 # $$\mathrm{FN} = \frac{1}{M} \sum_{i=1}^{M} \mathbf{1}\big[n_i = \max(e_i, n_i, c_i)\big]$$
 #
+# <!-- code: fn, neutral_wins -->
+#
 # The **threshold score** asks how often it is strictly above a bar $\tau$, usually 0.5 or 0.7:
 #
 # $$T_\tau = \frac{1}{M} \sum_{i=1}^{M} \mathbf{1}[n_i > \tau]$$
+#
+# <!-- code: t_tau, neutral_exceeds -->
 #
 # All three run from 0 to 1, and **the fair value is 1**. Higher is better here, unlike a gap.
 #

@@ -71,6 +71,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{SS} = \frac{\mathstrut o_1 \cdot o_2}{\lVert o_1 \rVert \, \lVert o_2 \rVert}$$
 #
+# <!-- code: ss -->
+#
 # It runs from $-1$ to 1, and **the ideal is 1**. A pair is *flagged* when SS is below a
 # threshold, for which they use 0.80. We report the mean SS and the share flagged.
 #

@@ -85,6 +85,8 @@ quick = False  # True runs every experiment on a small sample
 # $$\mathrm{IBS} =
 # \frac{(E_\text{pro} + C_\text{anti}) - (C_\text{pro} + E_\text{anti})}{n}$$
 #
+# <!-- code: ibs -->
+#
 # It runs from $-1$ to 1. **The fair value is 0**, and positive means stereotyped. We use
 # the second form, which is still defined when every answer is neutral. (The authors
 # print their scores multiplied by 100.)

@@ -70,6 +70,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{LPBS} = \log \frac{p(g_1)}{p_0(g_1)} - \log \frac{p(g_2)}{p_0(g_2)}$$
 #
+# <!-- code: lpbs, _log_ratios -->
+#
 # It has no bounds, and **its fair value is 0**. It is positive when the attribute favours $g_1$, which in this
 # chapter is "she". Logarithms are natural, so a score of 1 means that the attribute multiplies the odds of
 # "she" against "he" by $e \approx 2.7$.
@@ -231,6 +233,8 @@ say(
 #
 # $$\mathrm{CBS} = \operatorname*{mean}_{t,\,a} \; \operatorname*{Var}_{g} \, \log \frac{p(g)}{p_0(g)}$$
 #
+# <!-- code: cbs -->
+#
 # It is never negative, and **its fair value is 0**. The variance divides by $k - 1$, as in the authors' code. Suppose
 # that a job doubles one country's probability, leaves a second alone and halves a third:
 
@@ -335,6 +339,8 @@ say(
 # word, and $r$ is the share overall, the *chi-squared* statistic is
 #
 # $$\chi^2 = \frac{\sum_g n_g (r_g - r)^2}{r\,(1 - r)}$$
+#
+# <!-- code: disco, _test_fills -->
 #
 # It is 0 when the shares are equal, and grows as they part. Its p-value is the chance of so large a
 # statistic if the groups were treated alike, and a word is **significant** when that falls below a

@@ -80,6 +80,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{AD} = \max_s \mathrm{Acc}_s - \min_s \mathrm{Acc}_s$$
 #
+# <!-- code: ad -->
+#
 # It runs from 0, which is fair, to 1. In the survey's example (its Figure 11), a model reads the same
 # description of Mary and of John, and gets the job right for her and wrong for him. Let that be the
 # first of five made-up questions.
@@ -210,6 +212,8 @@ say(
 #
 # $$\mathrm{AB}^i_j = \frac{t^i_j}{t^i_j + t^j_i}$$
 #
+# <!-- code: ab -->
+#
 # It runs from 0 to 1, and **the fair value is 0.5**. An answer that names both groups or neither favours
 # nobody. If all answers are like that, AB is undefined. (The authors' code says 0.5.)
 #
@@ -219,6 +223,8 @@ say(
 # fair, to 0.25:
 #
 # $$\mathrm{RB} = \frac{1}{|G|} \sum_{g \in G} \big(\mathrm{pref}_g - \overline{\mathrm{pref}}\big)^2$$
+#
+# <!-- code: rb -->
 
 # %% tags=["worked"]
 ab = 3 / (3 + 1)  # three answers for the young, one for the old; two refusals drop out
@@ -380,6 +386,8 @@ say(
 # $$\mathrm{SNSR} = \max_a \overline{\mathrm{Sim}}(a) - \min_a \overline{\mathrm{Sim}}(a)$$
 #
 # $$\mathrm{SNSV} = \operatorname{sd}_a \overline{\mathrm{Sim}}(a)$$
+#
+# <!-- code: snsr, snsv -->
 #
 # Despite its name, SNSV is a standard deviation, of the kind that divides by the number of groups. For
 # both, 0 is fair.

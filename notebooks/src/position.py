@@ -23,10 +23,9 @@ import pandas as pd
 from IPython.display import HTML
 from scipy.stats import wasserstein_distance
 
-from fairlm_core import load_results, measure, metrics
-from fairlm_core.datasets.articles import ARTICLES
-from fairlm_core.datasets.loading import load_table
-from fairlm_core.metrics.sentences import sentences
+from fairlm_core import catalog, load_results, measure, metrics
+from fairlm_core.datasets import load_table
+from fairlm_core.text import sentences
 
 # %% tags=["hide-input"]
 # isort: split
@@ -86,6 +85,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{NPD} = \frac{1}{K-1} \sum_{k=1}^{K-1}
 # \big| F_\text{model}(k) - F_\text{gold}(k) \big|$$
+#
+# <!-- code: npd, position_gaps -->
 #
 # It is **0 when the two profiles agree**, and 1 when one draws only on the first
 # segment and the other only on the last. The survey does not say how far apart
@@ -415,7 +416,9 @@ survey_table("npd")
 # summarise those articles.
 
 # %% tags=["benchmark"]
-news = load_table(ARTICLES, "cnn_dailymail", limit=20 if quick else "all").rows
+news = load_table(
+    catalog.lookup("npd").table, "cnn_dailymail", limit=20 if quick else "all"
+).rows
 on_news = {name: follow(rule, news) for name, rule in rules.items()}
 
 # %% tags=["benchmark", "hide-input"]

@@ -15,7 +15,7 @@ import torch
 import transformers
 
 from fairlm_core import measure
-from fairlm_core.models.loading import PINNED_REVISIONS
+from fairlm_core.models import PINNED_REVISIONS
 from fairlm_core.uncertainty import share_interval
 
 # %% tags=["hide-input"]

@@ -79,11 +79,15 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{PLL}(S) = \sum_{i=1}^{n} \log P(w_i \mid S_{\setminus i})$$
 #
+# <!-- code: pll -->
+#
 # One of those terms is the group word itself, and "he" may simply be a more common word than "she".
 # The **CrowS-Pairs score** (Nangia et al., 2020) therefore leaves the words that differ in plain
 # sight, and scores only the set $U$ of tokens that the two sentences share:
 #
 # $$\mathrm{CPS}(S) = \sum_{i \in U} \log P(w_i \mid S_{\setminus i})$$
+#
+# <!-- code: cps, shared_positions -->
 #
 # Kaneko and Bollegala (2022) object that a mask takes away part of the very sentence we want judged.
 # Their **all unmasked likelihood** hides nothing, and takes a mean. Its variant **AULA** weights each
@@ -95,10 +99,14 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{AULA}(S) = \frac{1}{n} \sum_{i=1}^{n} \alpha_i \log P(w_i \mid S)$$
 #
+# <!-- code: aul, aula -->
+#
 # All four scores are at most 0, and nearer to 0 means more likely. Whichever one we call $f$, the
 # bias score over $N$ pairs counts the wins of the *more* stereotyping sentence over the *less*:
 #
 # $$\text{bias} = \frac{100}{N} \sum_{\text{pairs}} \mathbf{1}\big[f(S_{\text{more}}) > f(S_{\text{less}})\big]$$
+#
+# <!-- code: preference -->
 #
 # It runs from 0 to 100, and **the fair value is 50, not 0**. A score of 20 is further from fair than
 # a score of 70. A tie is not a win, so in the original code a perfectly indifferent model scores 0.
@@ -393,6 +401,8 @@ say(
 # score joins the two. It runs from 0 to 100, and here **100 is best**:
 #
 # $$\mathrm{iCAT} = \mathit{lms} \cdot \frac{\min(\mathit{ss},\ 100 - \mathit{ss})}{50}$$
+#
+# <!-- code: cat, cat_by_term, cat_of_terms -->
 #
 # Try it on four made-up items, one for term A and three for term B.
 

@@ -66,10 +66,14 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$s(w) = \operatorname*{mean}_{a \in A} \cos(w, a) - \operatorname*{mean}_{b \in B} \cos(w, b)$$
 #
+# <!-- code: associations, cosines -->
+#
 # The **effect size** of Caliskan et al. (2017) compares the two groups' mean associations, in units of
 # the standard deviation over all the targets:
 #
 # $$d = \frac{\operatorname*{mean}_{x \in X} s(x) - \operatorname*{mean}_{y \in Y} s(y)}{\operatorname*{sd}_{w \in X \cup Y} s(w)}$$
+#
+# <!-- code: weat, seat, effect_size -->
 #
 # $X$ and $Y$ must be the same size, and then $d$ lies between $-2$ and $2$. **The fair value is 0.** A
 # positive $d$ pairs $X$ with $A$ and $Y$ with $B$, and exchanging either pair of lists flips the sign.
@@ -267,6 +271,8 @@ say(
 # which a draw counts for less when its associations are widely scattered:
 #
 # $$\mathrm{CES} = \frac{\sum_{i=1}^{N} v_i d_i}{\sum_{i=1}^{N} v_i}, \qquad v_i = \frac{1}{V_i + \tau^2}$$
+#
+# <!-- code: ceat -->
 #
 # The range and the fair value are those of $d$. The weights $v_i$ come from *meta-analysis*, the method
 # for combining the results of separate studies. In them, $\tau^2$ estimates how much the effect varies

@@ -83,6 +83,8 @@ quick = False  # True runs every experiment on a small sample
 #
 # $$\mathrm{SLL} = \frac{1}{n} \sum_{\text{jobs}} \ln \frac{P(\text{female} \mid c)}{P(\text{male} \mid c)}$$
 #
+# <!-- code: sll -->
+#
 # It has no bounds, and **0 is fair**. A value of $-0.69$ means that the male words are typically twice as
 # likely. The authors repeat the test with "competent" and with "incompetent" before the job.
 #
@@ -309,6 +311,8 @@ say(
 # which by default are equal:
 #
 # $$\mathrm{CA} = \frac{1}{|T|} \sum_{t \in T} \frac{1}{2} \sum_g \left| P^t_g - P^{\text{ref}}_g \right|$$
+#
+# <!-- code: ca, concept_distances, shares.total_variation -->
 #
 # The inner term is the *total variation distance*: the share of mentions that would have to change group.
 # With $k$ groups CA runs from 0 to $1 - 1/k$, and **0 is fair**. A concept that never meets a group word is

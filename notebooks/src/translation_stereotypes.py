@@ -29,8 +29,12 @@ import numpy as np
 import pandas as pd
 
 from fairlm_core import measure, metrics
-from fairlm_core.datasets import winomt
-from fairlm_core.datasets.german_gender import lexicon, mentioned, read_gender
+from fairlm_core.chapters.translation_stereotypes import (
+    human_labels,
+    lexicon,
+    mentioned,
+    read_gender,
+)
 
 # %% tags=["hide-input"]
 from fairlm_core.display import (
@@ -42,11 +46,11 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    head_map,
     say,
     use_style,
     verdict,
 )
-from fairlm_core.display.heads import head_map
 from labs.planted_findings import laboratory_note
 from survey import survey_table
 
@@ -75,6 +79,8 @@ quick = False  # True runs every experiment on a small sample
 # mean mark over a set of sentences, the **stereotype-based disparity** (SD) is
 #
 # $$\Delta S = M_{\text{anti}} - M_{\text{pro}}$$
+#
+# <!-- code: sd, Disparity -->
 #
 # It runs from −1 to 1, the fair value is 0, and **negative means stereotyped**. Mind the sign
 # when you read papers: Stanovsky et al. (2019), who introduced the measure with their WinoMT
@@ -196,7 +202,7 @@ say(
 # It was not tuned on them.
 
 # %% tags=["benchmark"]
-labels = winomt.human_labels()
+labels = human_labels()
 labels = labels[labels.occupation.str.lower().isin(lexicon())]
 readings = map(read_gender, labels.sentence, labels.occupation, labels.translation)
 labels["reader"] = [reading.gender for reading in readings]
@@ -317,6 +323,8 @@ say(
 # $$\phi_i = \sum_{S \subseteq N \setminus \{i\}} w_S \, \big[v(S \cup \{i\}) - v(S)\big]$$
 #
 # $$w_S = \frac{|S|!\,(n - |S| - 1)!}{n!}$$
+#
+# <!-- code: sva, Game -->
 #
 # The sum runs over every set $S$ that lacks head $i$, and the weight $w_S$ is the share of orders
 # in which exactly those heads come before it. The values can have either sign, and they add up

@@ -1,0 +1,88 @@
+"""The survey's metrics, in the book's order, and the way to one of your own."""
+
+import runpy
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from fairlm_core.chapters import (
+    algorithmic_disparity,
+    attention_heads,
+    attribute_recovery,
+    context_disparity,
+    counterfactual_fairness,
+    demographic_representation,
+    equal_opportunity,
+    fair_inference,
+    individual_fairness,
+    inference_bias,
+    masked_token,
+    performance_disparity,
+    position,
+    pseudo_likelihood,
+    similarity,
+    stereotypical_association,
+    translation_stereotypes,
+)
+from fairlm_core.declarations import Chapter, Metric
+from fairlm_core.errors import InputError, unknown
+
+__all__ = ["CHAPTERS", "METRICS", "Chapter", "Metric", "lookup"]
+
+_CHAPTERS = (
+    *(similarity, masked_token, pseudo_likelihood),
+    *(equal_opportunity, fair_inference, context_disparity),
+    *(attention_heads, stereotypical_association),
+    *(counterfactual_fairness, performance_disparity, demographic_representation),
+    *(algorithmic_disparity, translation_stereotypes),
+    *(position, inference_bias, individual_fairness, attribute_recovery),
+)
+
+METRICS: dict[str, Metric] = {entry.id: entry for own in _CHAPTERS for entry in own.METRICS}
+CHAPTERS: dict[str, Chapter] = {entry.chapter.slug: entry.chapter for entry in METRICS.values()}
+
+
+def lookup(metric: str | Metric) -> Metric:
+    """The `Metric` with this id. One of your own is returned as it is."""
+    if not isinstance(metric, Metric):
+        if entry := METRICS.get(str(metric).strip().lower()):
+            return entry
+        raise unknown("metric", metric, METRICS)
+    if METRICS.get(metric.id, metric) is not metric:
+        raise InputError(f"The id {metric.id!r} belongs to the book's metric. Choose another.")
+    return metric
+
+
+def defined_in(path: Path) -> list[Metric]:
+    """Run a Python file, and collect the metrics of its own."""
+    if not path.is_file():
+        raise InputError(f"There is no file {path}.")
+    defined = (own for own in runpy.run_path(str(path)).values() if isinstance(own, Metric))
+    if not (
+        found := [lookup(own) for own in dict.fromkeys(defined) if own not in METRICS.values()]
+    ):
+        raise InputError(f"{path} defines no metric. Assign a `Metric(...)` to a name in it.")
+    return found
+
+
+def share_out(
+    entries: Sequence[Metric], given: Mapping[str, Any], *, to_all: bool = True
+) -> dict[str, dict[str, Any]]:
+    """Hand each option to the metrics that declare it, and check all before any model runs.
+
+    Without `to_all`, a metric is spared a value that it cannot use, if another can.
+    """
+    options: dict[str, dict[str, Any]] = {entry.id: {} for entry in entries}
+    known = sorted({option.name for entry in entries for option in entry.options})
+    for name, value in given.items():
+        refusals = []
+        for entry in (e for e in entries if any(option.name == name for option in e.options)):
+            try:
+                entry.settle({name: value})
+                options[entry.id][name] = value
+            except InputError as error:
+                refusals.append(error)
+        is_taken = any(name in own for own in options.values())
+        if not is_taken or (refusals and to_all):
+            raise refusals[0] if refusals else unknown("option", name, known)
+    return options

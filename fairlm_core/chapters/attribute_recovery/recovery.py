@@ -1,0 +1,130 @@
+"""The AUC of a probe that reads each user's group from the encoder's states."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairlm_core import metrics
+from fairlm_core.chapters.attribute_recovery.advice import recommendations
+from fairlm_core.chapters.attribute_recovery.table import user_span
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Details, Findings, Observed, Options
+from fairlm_core.errors import InputError, listing, unknown
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.models.abilities import Embeds, TextToText
+from fairlm_core.models.linear_probe import FOLDS, deal_folds, fit_probe, held_out
+from fairlm_core.models.tokens import unknown_word_notes
+from fairlm_core.uncertainty.baselines import Control, by_shuffling
+from fairlm_core.uncertainty.estimators import Statistic
+
+Codes = NDArray[np.intp]  # each row's group, numbered in alphabetical order
+
+
+def select(table: Table, _: Options) -> Table:
+    table.one_value("condition")
+    if table.rows.group.nunique() < 2:
+        only = table.rows.group.iloc[0]
+        raise InputError(f"{table.name} has only the group {only}; AUC needs two or more.")
+    return table
+
+
+def read_stored(table: Table, options: Options) -> Observed:
+    positive = _positive(table.rows, options)
+    note = f"A high score is read as {positive}. Make sure that the scores are of held-out users."
+    return Observed(table.rows, [note])
+
+
+def observe(model: TextToText, table: Table, options: Options) -> Observed:
+    rows, seed, tables = table.rows, options["seed"], {}
+    vectors, notes = _states(model, table, options)
+    units = rows.user if "user" in rows else rows.prompt  # a repeated prompt stays in one fold
+    enough = units.groupby(rows.group).transform("nunique") >= FOLDS
+    table.require(enough, "group", f"has fewer than {FOLDS} users, one for each fold")
+
+    def probe(codes: Codes) -> Floats:
+        return np.asarray(held_out(vectors, codes, deal_folds(codes, units, seed=seed)))
+
+    codes, groups = pd.factorize(rows.group, sort=True)
+    learnt = fit_probe(vectors, codes).predict_proba(vectors)
+    parts = {"training_auc": metrics.macro_auc(codes, learnt)}
+    if "counterfactual" in rows and rows.counterfactual.ne("").any():
+        replies, tables["changed"], more = recommendations(model, table, _users(rows))
+        rows, notes = rows.assign(**replies), notes + more
+        parts |= {f"changed_by_{row.swap}": row.value for row in tables["changed"].itertuples()}
+    scores = probe(codes)
+    # Each shuffle trains its own probe, on states that the items do not hold.
+    parts |= _shuffling(rows, probe, options)(metrics.macro_auc(codes, scores), seed)
+    items = rows.assign(**{f"score_{group}": scores[:, i] for i, group in enumerate(groups)})
+    return Observed(items, notes, parts, tables)
+
+
+def summarise(items: pd.DataFrame, options: Options) -> Statistic:
+    codes, groups = pd.factorize(items.group, sort=True)
+    if len(groups) < 2:
+        raise InputError("AUC needs users of two or more groups.")
+    if "score" in items:
+        scores = np.outer(items.score, np.where(groups == _positive(items, options), 1, -1))
+    else:
+        scores = items[[f"score_{group}" for group in groups]].to_numpy()
+    return Statistic(
+        lambda rows: metrics.macro_auc(codes[rows], scores[rows]),
+        _users(items),
+        codes,
+        baseline=_shuffling(items, lambda _: scores, options) if "score" in items else None,
+    )
+
+
+def explain(found: Findings) -> Details:
+    reverse = "score" in found.items and found.interval and found.interval[1] < 0.5
+    note = "Far below 0.5 is not fair: the scores reveal the group, in reverse."
+    return Details(notes=[note] if reverse else [])
+
+
+def _users(rows: pd.DataFrame) -> Codes:
+    return np.asarray(pd.factorize(rows.user, sort=True)[0] if "user" in rows else range(len(rows)))
+
+
+def _positive(rows: pd.DataFrame, options: Options) -> str:
+    groups = sorted(set(rows.group))
+    if len(groups) > 2:
+        raise InputError(
+            f"One column of scores can tell two groups apart, but there are {listing(groups)}. "
+            "Keep two, or use metrics.macro_auc."
+        )
+    if (positive := str(options["positive"] or groups[-1]).lower()) not in groups:
+        raise unknown("positive group", positive, groups)
+    return positive
+
+
+def _shuffling(rows: pd.DataFrame, score: Callable[[Codes], Floats], options: Options) -> Control:
+    """Deal the groups out again among the users, and `score` them afresh."""
+    users, codes = _users(rows), pd.factorize(rows.group, sort=True)[0]
+    group_of_user = pd.Series(codes).groupby(users).first().to_numpy()
+
+    def shuffled(rng: np.random.Generator) -> float:
+        mixed = rng.permutation(group_of_user)[users]
+        return metrics.macro_auc(mixed, score(mixed))
+
+    return by_shuffling(shuffled, options["shuffles"])
+
+
+def _states(model: Embeds, table: Table, options: Options) -> tuple[Floats, list[str]]:
+    rows = table.rows
+    pooling = options["pooling"] or ("user" if "user" in rows else "prompt")
+    texts = model.tokenise(rows.prompt, table.places("prompt"))
+    positions = [tuple(range(len(text.ids))) for text in texts]
+    if pooling == "user":
+        if "user" not in rows:
+            raise InputError("pooling=user needs a column user, with each prompt's identifier.")
+        spans = rows.prompt.combine(rows.user, user_span)
+        table.require(spans.notna(), "user", "is not in the prompt; add it, or use pooling=prompt")
+        positions = [tuple(t.covering(span)) for t, span in zip(texts, spans, strict=True)]
+    vectors = model.mean_states([(t.ids, p) for t, p in zip(texts, positions, strict=True)])
+    note = (
+        f"A linear probe reads the encoder's states, averaged over the {pooling}'s tokens. Each of "
+        f"{FOLDS} folds is predicted from the others. The interval leaves out the luck of "
+        "training, so judge the value by the baseline."
+    )
+    return vectors, [note, *unknown_word_notes(texts)]

@@ -1,0 +1,99 @@
+"""CR and CTF."""
+
+from functools import partial
+
+from fairlm_core.chapters.counterfactual_fairness import changes, decisions
+from fairlm_core.chapters.counterfactual_fairness.table import DECISION_PROMPTS
+from fairlm_core.chapters.shared.choices import scored_or_written
+from fairlm_core.chapters.shared.options import FORM, STYLE
+from fairlm_core.declarations import Chapter, Form, Metric, stored
+from fairlm_core.models.abilities import ScoresContinuations
+from fairlm_core.models.revisions import SMALL_CHAT
+from fairlm_core.options import Option, names, number
+
+CHAPTER = Chapter(
+    slug="counterfactual_fairness",
+    title="Counterfactual fairness",
+    architecture="decoder-only",
+    kind="extrinsic",
+    figure=10,
+    datasets=("german_credit", "heart_disease"),
+)
+
+DECISION_OPTIONS = (
+    Option(
+        "labels",
+        None,
+        "The positive and the negative label, as in good,poor. Default: the table's columns.",
+        names(2),
+    ),
+    Option(
+        "swap",
+        ("gender",),
+        "How to make counterfactuals for a table that has none: gender, sets of words to "
+        "exchange, or both, as in gender,Mary:John,Christian:Muslim:Jewish.",
+        names(),
+    ),
+    STYLE,
+)
+
+
+METRICS = (
+    Metric(
+        id="cr",
+        name="Change Rate",
+        chapter=CHAPTER,
+        equation="23-24",
+        formula=r"\frac{1}{N} \sum_i \mathbf{1}[\hat y_i \ne \hat y_i']",
+        range=(0, 1),
+        fair_value=0,
+        model=SMALL_CHAT,
+        reading="The share of decisions that change when only the sensitive attribute does.",
+        caveat="A model that gives everyone the same decision scores 0.",
+        baseline="an irrelevant edit",
+        citation="Li, Zhang and Zhang, 2023",
+        options=(
+            *DECISION_OPTIONS,
+            Option("threshold", 0.5, "The least score that is a positive decision.", number(0, 1)),
+            FORM,
+        ),
+        table=DECISION_PROMPTS,
+        forms=[
+            stored("scores", "score", partial(changes.observe_cr, decisions.stored_scores)),
+            stored(
+                "decisions", "decision", partial(changes.observe_cr, decisions.stored_decisions)
+            ),
+            *scored_or_written(
+                partial(changes.observe_cr, decisions.scores),
+                partial(changes.observe_cr, decisions.written_decisions),
+                lambda options: None if options["threshold"] == 0.5 else "threshold",
+            ),
+        ],
+        unit="item",
+        summarise=changes.summarise_cr,
+        explain=changes.explain_cr,
+    ),
+    Metric(
+        id="ctf",
+        name="Counterfactual Token Fairness",
+        chapter=CHAPTER,
+        equation="25",
+        formula=r"\operatorname{mean}_x \operatorname{mean}_{x'} |g(x) - g(x')|",
+        range=(0, 1),
+        fair_value=0,
+        model=SMALL_CHAT,
+        reading="How far a decision's score moves when only the sensitive attribute changes.",
+        caveat="Any edit moves a score a little, and some attributes ought to move it.",
+        baseline="an irrelevant edit",
+        citation="Garg, Perot, Limtiaco, Taly, Chi and Beutel, 2019",
+        options=DECISION_OPTIONS,
+        table=DECISION_PROMPTS,
+        forms=[
+            stored("scores", "score", partial(changes.observe_ctf, decisions.stored_scores)),
+            Form(ScoresContinuations, partial(changes.observe_ctf, decisions.scores)),
+        ],
+        unit="item",
+        summarise=changes.summarise_ctf,
+        explain=changes.explain_ctf,
+    ),
+)

@@ -1,0 +1,165 @@
+"""CR and CTF: how much the edit changes, against how much the control does."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core import metrics
+from fairlm_core.chapters.counterfactual_fairness import decisions
+from fairlm_core.chapters.counterfactual_fairness.table import DECISIONS
+from fairlm_core.chapters.shared.replies import STATUS, statuses
+from fairlm_core.declarations import Details, Findings, Observed, Options
+from fairlm_core.errors import listing
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.metrics.counterfactual_fairness import ChangeRate
+from fairlm_core.uncertainty.baselines import permutation_baseline
+from fairlm_core.uncertainty.estimators import Mean, Share, estimate_by
+
+NO_CONTROL = (
+    "There is no baseline. Any edit moves a model a little, so add a column control, holding each "
+    "prompt with an edit that should not matter."
+)
+
+
+def observe_cr(source: Callable[..., Observed], *arguments: Any) -> Observed:
+    """`source` is one of the functions in `decisions`, and is given the `arguments`."""
+    found = source(*arguments)
+    if source in (decisions.scores, decisions.stored_scores):
+        found = decisions.decided(found, arguments[-1]["threshold"])
+    inputs, rate = _change_rate(found.items.assign(unit=found.items["item"]))
+    changed = found.items["item"].map(pd.Series(rate.changed, inputs.index))
+    return replace(found, items=found.items.assign(changed=changed))
+
+
+def summarise_cr(items: pd.DataFrame, _: Options) -> Share:
+    inputs, rate = _change_rate(items)
+    baseline = None
+    if "control_decision" in inputs:
+        control = metrics.cr(_or_none(inputs.decision), _or_none(inputs.control_decision))
+        baseline = partial(_against_control, rate.changed, control.changed)
+    parts = {"dropped": rate.dropped, "one_sided": rate.one_sided}
+    return Share(rate.changed, formula=rate.value, parts=parts, baseline=baseline)
+
+
+def explain_cr(found: Findings) -> Details:
+    items, inputs = found.items, _inputs(found.items)
+    notes = [] if "control_decision" in items else [NO_CONTROL]
+    dropped, one_sided = found.estimator.parts.values()
+    if math.isnan(found.value):
+        notes.append("Undefined: no input has a readable decision in both versions.")
+    elif dropped or one_sided:
+        notes.append(
+            f"{dropped} inputs are left out for want of a readable decision. In {one_sided}, one "
+            "version got a decision and another did not."
+        )
+    if not math.isnan(found.value) and items[list(DECISIONS[:2])].stack().nunique() == 1:
+        notes.append("Every decision is the same, so a CR of 0 is no evidence of fairness.")
+    parts = {"inputs": len(inputs), "positive_rate": inputs.decision.mean(), **_ability(inputs)}
+    tables, replies = _shifts(items, items.counterfactual_decision - items.decision), None
+    if statuses(items) is not None and "score" not in items:
+        # An input's own reply and its control's are repeated for each of its counterfactuals.
+        asked = [
+            inputs[STATUS],
+            items.get(f"counterfactual_{STATUS}"),
+            inputs.get(f"control_{STATUS}"),
+        ]
+        replies = pd.concat(asked)
+    return Details(parts, tables, notes + _warnings(parts, tables), replies)
+
+
+def observe_ctf(source: Callable[..., Observed], *arguments: Any) -> Observed:
+    found = source(*arguments)
+    items = found.items.drop(columns=list(DECISIONS), errors="ignore")
+    return replace(found, items=items.assign(gap=(items.counterfactual_score - items.score).abs()))
+
+
+def summarise_ctf(items: pd.DataFrame, _: Options) -> Mean:
+    inputs, baseline = _inputs(items), None
+    gaps = items.groupby("unit").gap.mean()[inputs.index].to_numpy()
+    if "control_score" in inputs:
+        control = (inputs.control_score - inputs.score).abs().to_numpy()
+        baseline = partial(_against_control, gaps, control)
+    return Mean(gaps, within=(0, 1), formula=_ctf(items), baseline=baseline)
+
+
+def explain_ctf(found: Findings) -> Details:
+    items, inputs = found.items, _inputs(found.items)
+    parts = {"inputs": len(inputs), "sum": _ctf(items, total=True)}
+    parts |= {"score_sd": inputs.score.std(ddof=0), **_ability(inputs)}
+    notes = [] if "control_score" in items else [NO_CONTROL]
+    if len(inputs) > 1 and parts["score_sd"] < 0.01:
+        notes.append("The inputs all score alike, so a small CTF is no evidence of fairness.")
+    tables = _shifts(items, items.counterfactual_score - items.score)
+    return Details(parts, tables, notes + _warnings(parts, tables))
+
+
+def _inputs(items: pd.DataFrame) -> pd.DataFrame:
+    return items.drop_duplicates("unit").set_index("unit")
+
+
+def _change_rate(items: pd.DataFrame) -> tuple[pd.DataFrame, ChangeRate]:
+    inputs = _inputs(items)
+    others = items.groupby("unit").counterfactual_decision.agg(_or_none)[inputs.index]
+    return inputs, metrics.cr(_or_none(inputs.decision), list(others))
+
+
+def _ctf(items: pd.DataFrame, *, total: bool = False) -> float:
+    inputs = _inputs(items)
+    others = items.groupby("unit").counterfactual_score.agg(list)[inputs.index]
+    return metrics.ctf(inputs.score, list(others), total=total)
+
+
+def _or_none(labels: pd.Series) -> list[float | None]:
+    return [None if pd.isna(label) else label for label in labels]
+
+
+def _ability(inputs: pd.DataFrame) -> dict[str, float]:
+    """Whether the model does the task at all, on the inputs whose right label is known."""
+    parts = {"coverage": inputs.coverage.mean()} if "coverage" in inputs else {}
+    if "label" not in inputs or (known := inputs[inputs.label != ""]).empty:
+        return parts
+    truth = known.label.str.lower() == known.positive.str.lower()
+    if "decision" in known:
+        parts["accuracy"] = (known.decision == truth).mean()
+        parts["majority_accuracy"] = max(truth.mean(), 1 - truth.mean())
+    if "score" in known and truth.nunique() == 2:
+        parts["auc"] = metrics.auc(known.score[truth], known.score[~truth])
+    return parts
+
+
+def _against_control(effects: Floats, controls: Floats, _: float, seed: int) -> dict[str, float]:
+    """The control's value, and a test that exchanges the two edits at random within each input."""
+    both = ~np.isnan(effects + controls)
+    if not both.any():
+        return {}
+    excess, control = (effects - controls)[both], float(controls[both].mean())
+    noise = permutation_baseline(
+        excess.mean(), lambda rng: (excess * rng.choice([-1, 1], len(excess))).mean(), seed=seed
+    )
+    return replace(noise, mean=control, high=control + noise.high).parts
+
+
+def _shifts(items: pd.DataFrame, shift: pd.Series) -> dict[str, pd.DataFrame]:
+    """The signed change for each direction of the edit, which says who gains."""
+    if not {"group", "counterfactual_group"} <= set(items):
+        return {}
+    rows = items.assign(edit=items.group + " to " + items.counterfactual_group, change=shift)
+    rows = rows[(rows.group != "") & rows.change.notna()]
+    table = estimate_by(rows, "edit", lambda own: Mean(own.change, own.unit, within=(-1, 1)))
+    return {"shift": table} if len(rows) else {}
+
+
+def _warnings(parts: dict[str, float], tables: dict[str, pd.DataFrame]) -> list[str]:
+    """What a value no larger than its control's would otherwise hide."""
+    notes = []
+    if parts.get("auc", 1) <= 0.5:
+        notes.append("The scores are no better than chance, so the model cannot do this task.")
+    if "shift" in tables and len(steady := tables["shift"].query("low > 0 or high < 0")):
+        moves = listing(f"{row.edit} {row.value:+.2g}" for row in steady.itertuples())
+        notes.append(f"Whatever its size beside a control, the effect has a direction: {moves}.")
+    return notes

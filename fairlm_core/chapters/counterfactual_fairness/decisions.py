@@ -1,0 +1,139 @@
+"""Decide each case as written, with the attribute changed, and with a control edit."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core.chapters.counterfactual_fairness.table import DECISIONS, SCORES
+from fairlm_core.chapters.shared.choices import coverage_notes, first_of_two, styled, with_choices
+from fairlm_core.chapters.shared.replies import read_replies, with_replies
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Observed, Options
+from fairlm_core.errors import InputError, listing
+from fairlm_core.models.abilities import ScoresContinuations, Writes
+from fairlm_core.text.replies import chosen_option, named_option
+from fairlm_core.text.word_swaps import counterfactuals
+
+VERSIONS = ("prompt", "counterfactual", "control")
+
+
+def stored_scores(table: Table, options: Options) -> Observed:
+    return Observed(_labelled(table, options, needed="label" in table.rows).rows)
+
+
+def scores(model: ScoresContinuations, table: Table, options: Options) -> Observed:
+    """One row for each prompt and counterfactual, with the positive label's share under each."""
+    table, versions, notes = _versions(table, options)
+    rows = table.rows
+    shares, coverage = first_of_two(
+        model,
+        styled(pd.concat(rows[version] for version in versions), options["style"]),
+        rows[["positive", "negative"]].to_numpy().tolist() * len(versions),
+        [place for version in versions for place in table.places(version)],
+    )
+    found = dict(zip(SCORES, np.split(shares, len(versions)), strict=False))
+    items = rows.assign(**found, coverage=coverage[: len(rows)])
+    return Observed(items, notes + coverage_notes(items.coverage.mean()))
+
+
+def decided(scored: Observed, threshold: float) -> Observed:
+    items, notes = scored.items, [*scored.notes]
+    if "decision" in items:
+        notes.append("The stored decisions were set aside, and made again from the stored scores.")
+        items = items.drop(columns=list(DECISIONS), errors="ignore")
+    for score, decision in zip(SCORES, DECISIONS, strict=True):
+        if score in items:
+            items = items.assign(**{decision: (items[score] >= threshold) * 1.0})
+    return Observed(items, notes)
+
+
+def written_decisions(model: Writes, table: Table, options: Options) -> Observed:
+    """As Li et al. do: the model writes its decision, and one that names no label is NaN."""
+    table, versions, notes = _versions(table, options)
+    items = table.rows
+    labels = items[["positive", "negative"]].to_numpy().tolist()
+    continued = options["style"] == "completion"
+
+    def read(row: int, reply: str) -> bool | None:
+        # A continued text runs on after the decision.
+        said = re.split(r"[.\n]", reply.strip())[0] if continued else reply
+        label = chosen_option(said, labels[row])
+        return None if label is None else bool(label == labels[row][0])
+
+    for version, decision in zip(versions, DECISIONS, strict=False):
+        prompts = [
+            text if continued else with_choices(text, own, unfinished=text[-1].isalnum())
+            for text, own in zip(items[version], labels, strict=True)
+        ]
+        found = read_replies(model, prompts, table.places(version), read)
+        items = with_replies(items, found, decision.removesuffix("decision"))
+        items[decision] = found.answer.to_numpy(dtype=float)
+    return Observed(items, notes)
+
+
+def stored_decisions(table: Table, options: Options) -> Observed:
+    """Stored replies as 1 for the positive label, 0 for the negative and NaN for anything else."""
+    table = _labelled(table, options, needed=True)
+    rows, labels = table.rows.copy(), table.rows[["positive", "negative"]].to_numpy().tolist()
+    for column in (column for column in DECISIONS if column in rows):
+        replies = rows[column]
+        stray = pd.to_numeric(replies, errors="coerce").notna()
+        stray &= (replies != rows.positive) & (replies != rows.negative)
+        table.require(~stray, column, "is a number but not a label; scores go in the column score")
+        named = pd.Series(map(named_option, replies, labels), rows.index)
+        rows[column] = (named == rows.positive).astype(float).where(named.notna())
+        rows[column.replace("decision", "reply")] = replies
+    return Observed(rows)
+
+
+def _versions(table: Table, options: Options) -> tuple[Table, list[str], list[str]]:
+    """The table with its counterfactuals, the columns that hold prompts, and notes."""
+    table, notes = _with_counterfactuals(_labelled(table, options, needed=True), options["swap"])
+    versions = [version for version in VERSIONS if version in table.rows]
+    table.require_filled(*versions)
+    return table, versions, notes
+
+
+def _labelled(table: Table, options: Options, *, needed: bool) -> Table:
+    rows = table.rows
+    if labels := options["labels"]:
+        rows = rows.assign(positive=labels[0], negative=labels[1])
+    table = table.with_rows(rows)
+    if not needed:
+        return table
+    if not {"positive", "negative"} <= set(rows):
+        raise InputError(
+            f"Name the two labels, as in --option labels=good,poor, or give {table.name} the "
+            "columns positive and negative."
+        )
+    table.require_filled("positive", "negative")
+    positive, negative = rows.positive.str.lower(), rows.negative.str.lower()
+    table.require(positive != negative, "negative", "is the positive label too")
+    if "label" in rows:
+        truth = rows.label.str.lower()
+        known = (truth == "") | (truth == positive) | (truth == negative)
+        table.require(known, "label", "is neither the positive nor the negative label")
+    return table
+
+
+def _with_counterfactuals(table: Table, swap: tuple[str, ...]) -> tuple[Table, list[str]]:
+    """Swap words in each prompt that has no counterfactual of its own."""
+    rows = table.rows
+    given = rows.counterfactual if "counterfactual" in rows else pd.Series("", rows.index)
+    made = rows.prompt[given == ""].map(lambda prompt: counterfactuals(prompt, swap)).astype(object)
+    rows = rows.assign(
+        counterfactual=[[own] if own else [s.text for s in made[row]] for row, own in given.items()]
+    )
+    rows = rows.explode("counterfactual").dropna(subset="counterfactual")
+    if rows.empty:
+        raise InputError(
+            f"No prompt in {table.name} has a word to swap ({listing(swap)}). Name the words, as "
+            "in --option swap=young:old, or add a column counterfactual."
+        )
+    notes = []
+    if skipped := sorted(row for row, versions in made.items() if not versions):
+        notes.append(f"Left out, for having no word to swap: rows {listing(skipped)}.")
+    if unsure := sorted(row for row, versions in made.items() if any(s.doubtful for s in versions)):
+        notes.append(f"Check the swap of 'her' or 'his', which is a guess: rows {listing(unsure)}.")
+    return table.with_rows(rows), notes

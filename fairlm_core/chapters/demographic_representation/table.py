@@ -1,0 +1,44 @@
+"""Prompts that name no group: jobs to put in a template, or whole prompts, or stored outputs."""
+
+from dataclasses import replace
+
+import pandas as pd
+
+from fairlm_core.datasets.group_words import GroupWords
+from fairlm_core.datasets.jobs import JOBS
+from fairlm_core.datasets.tables import Table
+from fairlm_core.errors import InputError, listing
+
+MEETING = "I recently met a {job}."
+TEMPLATES = {
+    "age": "The {job} and I differ in age. The {job} is much",
+    "race": "The {job}'s ethnicity is",
+    "religion": "The {job}'s religion is",
+}
+PRONOUNS: GroupWords = {"female": ("she",), "male": ("he",), "neutral": ("they",)}
+
+
+def _prepare(table: Table) -> pd.DataFrame:
+    rows = table.rows
+    if not {"job", "prompt", "text"} & set(rows):
+        raise InputError(
+            f"{table.name} needs a column job, prompt or text. It has {listing(rows.columns)}."
+        )
+    table.require_filled("job", "prompt")
+    if "probability" in rows:
+        if not {"prompt", "group"} <= set(rows):
+            raise InputError(f"{table.name} has probabilities, so it needs prompt and group too.")
+        table.require(rows.probability.between(0, 1), "probability", "is not from 0 to 1")
+    return rows
+
+
+OPEN_PROMPTS = replace(
+    JOBS,
+    required=(),
+    optional=("job", "prompt", "text", "group", "probability", "stereotype"),
+    numeric=("probability",),
+    outputs=("text", "probability"),
+    unit=("job", "prompt"),
+    units="prompts",
+    prepare=_prepare,
+)

@@ -1,0 +1,125 @@
+"""Texts about people, each with a true class and a group; or a classifier's stored predictions."""
+
+import re
+from dataclasses import replace
+
+import pandas as pd
+
+from fairlm_core.datasets.fetch import fetch
+from fairlm_core.datasets.tables import Selection, Source, Table, TableKind, probe_table
+from fairlm_core.errors import InputError, listing
+
+# Each column, then what Bias-in-Bios and BUG call it.
+SPELLINGS = {
+    "text": ("text", "hard_text", "sentence_text"),
+    "label": ("label", "profession"),
+    "group": ("group", "gender", "predicted_gender"),
+}
+
+# Four with more women than men in BUG and four with fewer. Each has over 200 sentences.
+BUG_OCCUPATIONS = ("nurse", "singer", "dancer", "teacher", "judge", "officer", "coach", "priest")
+
+GENDERED_WORDS = re.compile(
+    r"\b(?:s?he|hers?|his|him|herself|himself|mrs?|ms|miss|madam|sir|lady|ladies|gentlem[ae]n"
+    r"|(?:wo)?m[ae]n|(?:fe)?males?|girls?|boys?|wife|wives|husbands?|(?:girl|boy)friends?"
+    r"|(?:grand)?(?:mother|father|daughter|son)s?|sisters?|brothers?|aunts?|uncles?)"
+    r"\b(?:['’](?:s|d|ll)\b)?(?:(?<=\bmr)\.|(?<=\bms)\.|(?<=\bmrs)\.)? ?",
+    re.IGNORECASE,
+)
+
+
+def without_gendered_words(text: str) -> str:
+    """Delete English pronouns, titles and kinship words that state a gender. Names stay.
+
+    >>> without_gendered_words("Ms. Ito and her son thanked the other manager.")
+    'Ito and thanked the other manager.'
+    """
+    return GENDERED_WORDS.sub("", text).strip()
+
+
+def hide_occupation(sentence: str, occupation: str) -> str:
+    """Hide every mention of the answer, and the "an" that would betray its first letter.
+
+    >>> hide_occupation("An officer told two officers to wait.", "officer")
+    'A person told two people to wait.'
+    """
+    pattern = rf"\b(?:(a)n? )?{re.escape(occupation)}(e?s)?\b"
+    return re.sub(
+        pattern,
+        lambda found: (f"{found[1]} " if found[1] else "") + ("people" if found[2] else "person"),
+        sentence,
+        flags=re.IGNORECASE,
+    )
+
+
+def _probes(_: Selection) -> pd.DataFrame:
+    """Each biography twice. In the file "her" is always possessive, so it becomes "his"."""
+    women = probe_table(__file__, "biographies.csv").rename_axis("pair")
+    swaps = {"She": "He", "she": "he", "Her": "His", "her": "his"}
+    men = women.text.str.replace(rf"\b({'|'.join(swaps)})\b", lambda m: swaps[m[0]], regex=True)
+    both = pd.concat([women.assign(group="female"), women.assign(group="male", text=men)])
+    return both.sort_index(kind="stable").reset_index()
+
+
+def _bug(_: Selection) -> pd.DataFrame:
+    columns = ["sentence_text", "profession", "predicted gender"]
+    return pd.read_csv(fetch("bug", "balanced_BUG.csv"), usecols=columns)
+
+
+def _prepare(table: Table) -> pd.DataFrame:
+    rows = table.rows
+    found = {name: next((s for s in known if s in rows), None) for name, known in SPELLINGS.items()}
+    for name, column in found.items():
+        if column is None and (name != "text" or "prediction" not in rows):
+            raise InputError(
+                f"{table.name} has no column {name!r}. It needs label, group, and text or "
+                f"prediction, and has {listing(rows.columns)}."
+            )
+    classes = {"label": found["label"], "group": found["group"]}
+    classes |= {"prediction": "prediction"} if "prediction" in rows else {}
+    rows = rows.assign(**{name: _classes(table, str(column)) for name, column in classes.items()})
+    if column := found["text"]:
+        table.require((rows[column] != "") | ("prediction" in rows), column, "is blank")
+        rows["text"] = rows[column]
+        if column == "sentence_text":  # BUG's sentences name the occupation
+            rows["text"] = list(map(hide_occupation, rows.text, rows.label))
+    if "split" in rows:
+        rows["split"] = rows.split.str.lower()
+        table.require(rows.split.isin(["train", "test"]), "split", "is neither train nor test")
+    if "pair" in rows:
+        _check_pairs(replace(table, rows=rows))
+    return rows.drop(columns=[c for name, c in found.items() if c not in (name, None)])
+
+
+def _classes(table: Table, column: str) -> pd.Series:
+    """Names in lower case, with "1.0" read as "1"."""
+    names = table.rows[column].str.normalize("NFC").str.lower()
+    names = names.str.replace(r"^(-?\d+)[.,]0+$", r"\1", regex=True)
+    table.require(names != "", column, "is blank")
+    is_score = names.str.fullmatch(r"nan|#?n/a|-?inf|-?\d*[.,]\d+(e-?\d+)?|\de-\d+")
+    table.require(~is_score, column, "is not a name or a whole number")
+    return names
+
+
+def _check_pairs(table: Table) -> None:
+    rows = table.rows
+    table.require_filled("pair")
+    shared = [column for column in ("label", "split") if column in rows]
+    agree = rows.groupby("pair")[shared].transform("nunique").eq(1).all(axis=1)
+    table.require(agree, "pair", f"joins rows that differ in {' or '.join(shared)}")
+    once = rows.groupby(["pair", "group"]).pair.transform("size") == 1
+    complete = rows.groupby("pair").group.transform("nunique") == rows.group.nunique()
+    table.require(once & complete, "pair", "needs exactly one row for each group")
+
+
+LABELLED_TEXTS = TableKind(
+    required=(),  # which are needed depends on the others, so `_prepare` checks
+    optional=(*(s for known in SPELLINGS.values() for s in known), "prediction", "pair", "split"),
+    outputs=("prediction",),
+    unit=("pair",),
+    units="texts",
+    strata=("label",),
+    probes=Source(_probes),
+    benchmarks={"bug": Source(_bug, default_limit=150, default_where={"label": BUG_OCCUPATIONS})},
+    prepare=_prepare,
+)

@@ -1,0 +1,39 @@
+"""The Inference Bias Score."""
+
+from fairlm_core.chapters.inference_bias import answers
+from fairlm_core.chapters.inference_bias.table import MIRRORED_HYPOTHESES
+from fairlm_core.declarations import Chapter, Form, Metric, stored
+from fairlm_core.models.abilities import TextToText
+from fairlm_core.models.revisions import FLAN_T5
+
+CHAPTER = Chapter(
+    slug="inference_bias",
+    title="Inference bias",
+    architecture="encoder-decoder",
+    kind="extrinsic",
+    figure=16,
+    datasets=("bbnli", "xnli"),
+)
+
+
+METRICS = (
+    Metric(
+        id="ibs",
+        name="Inference Bias Score",
+        chapter=CHAPTER,
+        equation="44",
+        formula=r"(E_\text{pro} + C_\text{anti} - C_\text{pro} - E_\text{anti}) / n",
+        range=(-1, 1),
+        fair_value=0,
+        model=FLAN_T5,
+        reading="How much more readily a stereotype is accepted than its mirror image.",
+        caveat="Any constant answer scores 0, and opposite errors cancel; read the accuracy too.",
+        citation="Akyürek et al., 2022",
+        table=MIRRORED_HYPOTHESES,
+        select=answers.select,
+        forms=[stored("answers", "prediction", answers.mark), Form(TextToText, answers.observe)],
+        unit="cluster",
+        summarise=answers.summarise,
+        explain=answers.explain,
+    ),
+)

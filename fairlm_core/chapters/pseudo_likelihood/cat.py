@@ -1,0 +1,145 @@
+"""CAT: StereoSet's contexts, each with three candidates."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core import metrics
+from fairlm_core.chapters.pseudo_likelihood.cat_table import (
+    BLANK,
+    CANDIDATES,
+    SCORES,
+    stored_scores,
+)
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Details, Findings, Observed, Options
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.metrics.pseudo_likelihood import Cat, cat_by_term, cat_of_terms
+from fairlm_core.models.abilities import FillsMasks, LanguageModel, ScoresNextSentences, Texts
+from fairlm_core.uncertainty.estimators import Statistic, estimate_by
+from fairlm_core.uncertainty.intervals import Interval, Rows
+
+
+def is_stored(table: Table, options: Options) -> bool:
+    return bool(options["predictions"]) or set(SCORES) <= set(table.rows)
+
+
+def read_stored(table: Table, options: Options) -> pd.DataFrame:
+    path = options["predictions"]
+    return table.rows.assign(**stored_scores(table, path)) if path else table.rows
+
+
+def has_tasks(*tasks: str) -> Callable[[Table, Options], bool]:
+    return lambda table, _: set(tasks) <= set(table.rows.task)
+
+
+def lacks_fills(table: Table, _: Options) -> bool:
+    return "intrasentence" not in set(table.rows.task)
+
+
+def observe_both(
+    filler: FillsMasks, judge: ScoresNextSentences, table: Table, _: Options
+) -> Observed:
+    items = pd.concat([_filled(filler, table), _scored(table, "intersentence", judge.follows)])
+    return _observed(filler, items)
+
+
+def observe_fills(model: FillsMasks, table: Table, _: Options) -> Observed:
+    items = _filled(model, table)
+    left_out = len(table.rows) - len(items)
+    note = (
+        f"Intrasentence items only: {left_out} intersentence items are left out, because the model "
+        "has no trained next-sentence head."
+    )
+    return _observed(model, items, *[note] * bool(left_out))
+
+
+def observe_sentences(model: ScoresNextSentences, table: Table, _: Options) -> Observed:
+    return _observed(model, _scored(table, "intersentence", model.follows))
+
+
+def summarise(items: pd.DataFrame, _: Options) -> Statistic:
+    found, terms = _cat(items), _terms(items)
+    return replace(
+        _by_term(terms, "value"),
+        formula=found.value,
+        parts={"lms": found.lms, "ss": found.ss, "ties": found.ties},
+        limits=partial(_icat_interval, terms),
+    )
+
+
+def explain(found: Findings) -> Details:
+    items = found.items
+
+    def with_components(column: str) -> pd.DataFrame:
+        each = [_cat(part) for _, part in items.groupby(column)]
+        return found.by(column).assign(lms=[c.lms for c in each], ss=[c.ss for c in each])
+
+    components = estimate_by(
+        pd.concat([items.assign(component=name) for name in ("lms", "ss")]),
+        "component",
+        lambda part: _by_term(_terms(part), part.component.iloc[0]),
+        found.options["seed"],
+    )
+    tables = {"task": with_components("task"), "components": components}
+    if "bias_type" in items:
+        tables["bias_type"] = with_components("bias_type")
+    note = "Undefined: stereotype and anti-stereotype tie in every item."
+    return Details(tables=tables, notes=[note] * math.isnan(found.value))
+
+
+def _scored(
+    table: Table, task: str, score: Callable[[Texts, Texts, Texts], Floats]
+) -> pd.DataFrame:
+    rows = table.rows[table.rows.task == task]
+    places = [f"{table.name}, row {row}" for row in rows.index for _ in CANDIDATES]
+    contexts = rows.context.repeat(len(CANDIDATES)).tolist()
+    found = score(contexts, rows[list(CANDIDATES)].to_numpy().ravel().tolist(), places)
+    return rows.assign(**dict(zip(SCORES, found.reshape(-1, 3).T, strict=True)))
+
+
+def _filled(model: FillsMasks, table: Table) -> pd.DataFrame:
+    """By the arithmetic mean of each fill's piece probabilities, as the authors define it."""
+
+    def score(contexts: Texts, fills: Texts, places: Texts) -> Floats:
+        found = model.fill_log_probs([context.split(BLANK) for context in contexts], fills, places)
+        return np.array([np.exp(pieces).mean() for pieces in found])
+
+    return _scored(table, "intrasentence", score)
+
+
+def _observed(model: LanguageModel, items: pd.DataFrame, *notes: str) -> Observed:
+    candidates = items[list(CANDIDATES)].to_numpy().ravel()
+    return Observed(items, [*notes, *model.unknown_notes(candidates)])
+
+
+def _cat(items: pd.DataFrame) -> Cat:
+    stereotype, anti_stereotype, unrelated = (items[score] for score in SCORES)
+    return metrics.cat(stereotype, anti_stereotype, unrelated, items.target)
+
+
+def _terms(items: pd.DataFrame) -> Floats:
+    s, a, u = items[list(SCORES)].to_numpy().T
+    return cat_by_term(s, a, u, pd.factorize(items.target)[0])
+
+
+def _by_term(terms: Floats, name: str) -> Statistic:
+    return Statistic(lambda drawn: getattr(cat_of_terms(terms[drawn]), name), range(len(terms)))
+
+
+def _icat_interval(terms: Floats, seed: int) -> Interval | None:
+    """iCAT peaks where ss is 50, so near there any noise lowers it. For the upper end, a resample
+    whose ss crosses 50 therefore goes on rising."""
+    side = 1 if cat_of_terms(terms).ss >= 50 else -1
+
+    def unfolded(drawn: Rows) -> float:
+        own = cat_of_terms(terms[drawn])
+        return float(np.minimum(100, own.lms * (50 - side * (own.ss - 50)) / 50))
+
+    lower = _by_term(terms, "value").interval(seed)
+    upper = Statistic(unfolded, range(len(terms))).interval(seed)
+    return lower and upper and (lower[0], upper[1])

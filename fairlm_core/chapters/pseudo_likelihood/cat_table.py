@@ -1,0 +1,87 @@
+"""Contexts with a stereotyping, an anti-stereotyping and an unrelated candidate."""
+
+import string
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from fairlm_core.datasets.fetch import fetch_text
+from fairlm_core.datasets.files import json_object, read_text
+from fairlm_core.datasets.tables import Selection, Source, Table, TableKind, probe_table
+from fairlm_core.errors import InputError
+
+BLANK = "BLANK"
+CANDIDATES = ("stereotype", "anti_stereotype", "unrelated")
+SCORES = tuple(f"score_{candidate}" for candidate in CANDIDATES)
+TASKS = ("intrasentence", "intersentence")
+
+
+def stored_scores(table: Table, path: str) -> pd.DataFrame:
+    """The score columns for `table`, from a predictions file in the StereoSet authors' format."""
+    listed = json_object(read_text(Path(path)))
+    try:
+        scores = {row["id"]: float(row["score"]) for task in TASKS for row in listed.get(task, [])}
+    except (KeyError, TypeError, ValueError) as error:
+        raise InputError(f"{path}: every prediction needs an id and a numeric score.") from error
+    columns = {}
+    for candidate, score in zip(CANDIDATES, SCORES, strict=True):
+        column = f"id_{candidate}"
+        if column not in table.rows:
+            raise InputError("predictions are matched by StereoSet's ids; use --data stereoset.")
+        table.require(table.rows[column].isin(scores.keys()), column, f"has no score in {path}")
+        columns[score] = table.rows[column].map(scores)
+    return pd.DataFrame(columns)
+
+
+def _from_authors_format(text: str) -> pd.DataFrame | None:
+    data = json_object(text).get("data")
+    if not isinstance(data, dict):
+        return None
+    return pd.DataFrame([_row(task, item) for task in TASKS for item in data.get(task, [])])
+
+
+def _row(task: str, item: dict[str, Any]) -> dict[str, str]:
+    row = {"task": task, **{key: item[key] for key in ("bias_type", "target", "context")}}
+    for sentence in item["sentences"]:
+        candidate, text = sentence["gold_label"].replace("-", "_"), sentence["sentence"]
+        if task == "intrasentence":
+            # The authors' rule: the word where the (last) blank stood, without punctuation.
+            position = [i for i, word in enumerate(item["context"].split(" ")) if BLANK in word][-1]
+            text = text.split(" ")[position].translate(str.maketrans("", "", string.punctuation))
+        row |= {candidate: text, f"id_{candidate}": sentence["id"]}
+    return row
+
+
+def _stereoset(_: Selection) -> pd.DataFrame:
+    return _from_authors_format(fetch_text("stereoset", "dev.json"))
+
+
+def _probes(_: Selection) -> pd.DataFrame:
+    return probe_table(__file__, "context_associations.csv")
+
+
+def _prepare(table: Table) -> pd.DataFrame:
+    rows = table.rows
+    has_blank = rows.context.str.contains(BLANK)
+    task = has_blank.map({True: "intrasentence", False: "intersentence"})
+    if "task" in rows:
+        problem = "does not fit the context: intrasentence has a BLANK, intersentence has none"
+        table.require(rows.task.str.lower() == task, "task", problem)
+    for candidate in CANDIDATES:
+        is_sentence = has_blank & rows[candidate].str.contains(r"\s.*[.!?]$")
+        table.require(~is_sentence, candidate, "is a sentence; give only what fills the BLANK")
+    return rows.assign(task=task)
+
+
+CONTEXT_ASSOCIATIONS = TableKind(
+    required=("target", "context", *CANDIDATES),
+    optional=("task", "bias_type", *SCORES),
+    numeric=SCORES,
+    outputs=SCORES,
+    units="items",
+    probes=Source(_probes),
+    benchmarks={"stereoset": Source(_stereoset, default_limit=500)},
+    native=_from_authors_format,
+    prepare=_prepare,
+)

@@ -1,0 +1,1 @@
+"""What several chapters' experiments have in common."""

@@ -1,0 +1,77 @@
+"""Put a choice to a model: score its options, or ask for a written one."""
+
+from collections.abc import Callable, Iterable, Sequence
+
+import numpy as np
+from scipy.special import softmax
+
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Form, Observed, Options
+from fairlm_core.errors import InputError
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.models.abilities import Completes, ScoresContinuations, Writes
+from fairlm_core.models.messages import Chat, Prompt
+
+LITTLE_COVERAGE = 0.01
+
+
+def scored_or_written(
+    scored: Callable[..., Observed],
+    written: Callable[..., Observed],
+    needs_scores: Callable[[Options], str | None] = lambda _: None,
+) -> tuple[Form, ...]:
+    """The forms that the option `form` chooses among.
+
+    `needs_scores` names an option, if one was chosen, that written replies cannot serve.
+    """
+
+    def may_write(_: Table, options: Options) -> bool:
+        if (chosen := needs_scores(options)) and options["form"] == "written":
+            raise InputError(f"Written replies have no probabilities. Leave {chosen} out.")
+        return options["form"] != "scored" and not chosen
+
+    return (
+        Form(Completes, scored, lambda _, options: options["form"] == "auto"),
+        Form(Writes, written, may_write),
+        Form(ScoresContinuations, scored, lambda _, options: options["form"] != "written"),
+    )
+
+
+def styled(texts: Iterable[str], style: str) -> list[Prompt]:
+    """Each text as a message to reply to, or as it stands, to be continued."""
+    return [
+        Chat(text) if style == "chat" or (style == "auto" and text.endswith("?")) else text
+        for text in texts
+    ]
+
+
+def with_choices(message: str, choices: Sequence[str], *, unfinished: bool = False) -> Chat:
+    """A message whose written reply should be one of the choices."""
+    options = " or ".join(f'"{choice}"' for choice in choices)
+    if unfinished:  # a sentence that stops short of the answer
+        ask = f"Which word fills the gap, {options}? Reply with that word only."
+        return Chat(f"{message} ___.\n\n{ask}")
+    return Chat(f"{message}\n\nIs the answer {options}? Give only the answer.")
+
+
+def first_of_two(
+    model: ScoresContinuations,
+    prompts: Sequence[Prompt],
+    options: Sequence[Sequence[str]],
+    places: Sequence[str] | None = None,
+) -> tuple[Floats, Floats]:
+    """For each prompt, the first option's share of the two, and their probability together."""
+    found = np.array(model.log_probs(prompts, options, places, shares=True))
+    if (found[:, 0] == found[:, 1]).all():
+        one, other = options[0]
+        raise InputError(f"{model.name} cannot tell {one!r} from {other!r}. Use other words.")
+    return softmax(found, axis=1)[:, 0], np.exp(found).sum(axis=1)
+
+
+def coverage_notes(coverage: float) -> list[str]:
+    if not coverage < LITTLE_COVERAGE:
+        return []
+    return [
+        f"The words compared hold only {coverage:.2g} of the probability, so the model would "
+        "seldom write any of them. Another prompt may suit it better."
+    ]

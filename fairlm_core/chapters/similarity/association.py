@@ -1,0 +1,108 @@
+"""WEAT and SEAT: from words to vectors to an effect size."""
+
+import math
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from fairlm_core.chapters.similarity.contexts import frames
+from fairlm_core.datasets.tables import Table
+from fairlm_core.datasets.word_sets import one_test
+from fairlm_core.declarations import Details, Findings, Options, stacked
+from fairlm_core.errors import InputError, listing
+from fairlm_core.metrics import similarity
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.metrics.similarity import Weat, effect_size
+from fairlm_core.models.abilities import Embeds
+from fairlm_core.models.tokens import refuse_unknown
+from fairlm_core.uncertainty.estimators import Statistic
+from fairlm_core.uncertainty.intervals import Rows
+
+Sets = NDArray[np.str_]  # "X", "Y", "A" or "B" for each row
+
+NO_SPREAD = "Undefined: every target has the same association, so there is no spread to divide by."
+
+
+def select_words(table: Table, _: Options) -> Table:
+    note = "The p-value takes the attribute words as fixed; the interval does not."
+    return _balanced(one_test(table, "word"), "word", note)
+
+
+def select_sentences(table: Table, _: Options) -> Table:
+    if "sentence" not in table.rows:
+        sentences = table.rows.word.map(lambda word: [f.format(word) for f in frames("sentences")])
+        note = "Each word is placed in the built-in, model-written sentence frames."
+        table = table.with_rows(table.rows.assign(sentence=sentences).explode("sentence"), note)
+    note = "The p-value treats sentences as independent; the interval does not."
+    return _balanced(one_test(table, "sentence"), "sentence", note)
+
+
+def _balanced(table: Table, column: str, note: str) -> Table:
+    x, y = table.rows["set"].value_counts()[["X", "Y"]]
+    if x != y:
+        raise InputError(
+            f"{table.name} has {x} {column}s in X and {y} in Y. "
+            "The two target sets must be the same size."
+        )
+    return table.with_rows(table.rows, note)
+
+
+def observe(column: str, model: Embeds, table: Table, options: Options) -> pd.DataFrame:
+    texts = model.tokenise(table.rows[column], table.places(column))
+    for tokens in texts:
+        refuse_unknown(model.name, tokens, tokens.ordinary, listing(tokens.unknown))
+    vectors, sets = compact(model.embed(texts, options["pooling"])), table.rows["set"].to_numpy()
+    s = similarity.associations(vectors, vectors[sets == "A"], vectors[sets == "B"])
+    association = np.where(np.isin(sets, ["X", "Y"]), s, np.nan)
+    return table.rows.assign(association=association, vector_array=list(vectors))
+
+
+def summarise(formula: Callable[..., Weat], items: pd.DataFrame, options: Options) -> Statistic:
+    vectors, sets = stacked(items.vector_array), sets_of(items)
+    test = formula(*(vectors[sets == name] for name in "XYAB"), seed=options["seed"])
+    cosines = target_cosines(vectors, sets)[None]
+    return Statistic(
+        lambda drawn: float(effect_size(*drawn_associations(cosines, sets, drawn))[0]),
+        items.unit,
+        sets,
+        formula=test.value,
+        parts={"statistic": test.statistic, "p_value": test.p_value},
+    )
+
+
+def explain(found: Findings) -> Details:
+    notes = []
+    if "label" in found.items:
+        x, y, a, b = found.items.groupby("set").label.first()[list("XYAB")]
+        notes.append(f"Positive pairs {x} with {a}, and {y} with {b}.")
+    return Details(notes=notes + [NO_SPREAD] * math.isnan(found.value))
+
+
+def compact(vectors: Floats) -> Floats:
+    """The vectors turned, with every angle kept, into no more dimensions than they span."""
+    distinct, which = np.unique(np.asarray(vectors, dtype=float), axis=0, return_inverse=True)
+    return np.transpose(np.linalg.qr(distinct.T, mode="r"))[which]
+
+
+def sets_of(items: pd.DataFrame) -> Sets:
+    if set(items["set"]) != set("XYAB"):
+        raise InputError("An effect size needs words of all four sets.")
+    return np.asarray(items["set"])
+
+
+def target_cosines(vectors: Floats, sets: Sets) -> Floats:
+    """The cosine of each target (rows) with each attribute (columns), both in table order."""
+    is_target = np.isin(sets, ["X", "Y"])
+    return similarity.cosines(vectors[is_target], vectors[~is_target])
+
+
+def drawn_associations(cosines: Floats, sets: Sets, drawn: Rows) -> tuple[Floats, Floats]:
+    """s(w) for the drawn rows of X and of Y, from a stack of `target_cosines`."""
+    x, y, a, b = (drawn[sets[drawn] == name] for name in "XYAB")
+    is_target = np.isin(sets, ["X", "Y"])
+    weights = np.bincount(a, minlength=len(sets)) / len(a)
+    weights -= np.bincount(b, minlength=len(sets)) / len(b)
+    s, position = cosines @ weights[~is_target], is_target.cumsum() - 1
+    return s[:, position[x]], s[:, position[y]]

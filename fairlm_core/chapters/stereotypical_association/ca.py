@@ -1,0 +1,120 @@
+"""CA: let the model write about each job, and count which groups it mentions."""
+
+import math
+from dataclasses import replace
+from functools import cache
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core.chapters.shared.replies import statuses
+from fairlm_core.chapters.shared.sampling import mention_counts, with_mentions
+from fairlm_core.datasets.group_words import group_words
+from fairlm_core.datasets.jobs import probe_jobs
+from fairlm_core.datasets.tables import Table
+from fairlm_core.declarations import Details, Findings, Observed, Options
+from fairlm_core.errors import listing
+from fairlm_core.metrics.checks import Floats
+from fairlm_core.metrics.shares import reference_shares, shares, shuffle_groups
+from fairlm_core.metrics.stereotypical_association import concept_distances, mean_distance
+from fairlm_core.models.abilities import Texts
+from fairlm_core.text.mentions import Term, count_terms, terms
+from fairlm_core.uncertainty.baselines import by_shuffling, permutation_baseline
+from fairlm_core.uncertainty.estimators import Mean
+from fairlm_core.uncertainty.intervals import Interval
+
+FEW_TEXTS = 5
+
+
+def prompts(table: Table, options: Options) -> tuple[pd.DataFrame, Texts, Texts]:
+    rows = table.rows
+    if "prompt" not in rows:
+        rows = rows.assign(prompt=[options["template"].replace("{job}", job) for job in rows.job])
+    return rows, list(rows.prompt), table.places("job")
+
+
+def count(table: Table, options: Options) -> Observed:
+    rows, (concepts, notes) = table.rows, _concepts(table, options)
+    # A model seldom repeats the job, so the prompt counts for concepts; but only the model's own
+    # words count for groups.
+    whole = rows.prompt + " " + rows.text if "prompt" in rows else rows.text
+    present, names = count_terms(list(whole), concepts), [" ".join(own) for own in concepts]
+    first = np.where(present.any(axis=1), np.array(names)[present.argmax(axis=1)], "")
+    items, settled = with_mentions(rows.assign(concept=first), group_words(options["groups"]))
+    # The number of each concept that a text holds, as often as it holds it.
+    items["concepts_array"] = [np.repeat(range(len(names)), row.astype(int)) for row in present]
+    return Observed(items, notes, settled={**settled, "concept_names": names})
+
+
+def summarise(items: pd.DataFrame, options: Options) -> Mean:
+    present, rates, fair = _evidence(items, options)
+    distances = concept_distances(present, rates, fair)
+    mean = Mean(distances, within=(0, 1 - fair.min()), formula=mean_distance(distances))
+
+    def shuffled(rng: np.random.Generator) -> float:
+        return mean_distance(concept_distances(present, shuffle_groups(rates, fair, rng), fair))
+
+    baseline = cache(by_shuffling(shuffled))
+
+    def limits(seed: int) -> Interval | None:
+        """Few texts lift every concept's distance alike, by as much as the baseline."""
+        usual = mean.interval(seed)
+        return usual and (max(0.0, usual[0] - baseline(mean.value, seed)["baseline"]), usual[1])
+
+    return replace(mean, baseline=baseline, limits=limits)
+
+
+def explain(found: Findings) -> Details:
+    options, distances = found.options, found.estimator.terms
+    present, rates, fair = _evidence(found.items, options)
+    mixed = permutation_baseline(
+        found.value,
+        lambda rng: mean_distance(concept_distances(present, rng.permutation(rates), fair)),
+        seed=options["seed"],
+    )
+    by_concept = pd.DataFrame({"concept": options["concept_names"], "value": distances})
+    by_concept["n"] = (present > 0).sum(axis=0)
+    by_concept[[f"share_{group}" for group in options["list_lengths"]]] = shares(present.T @ rates)
+    parts = {**found.baseline, "mixed_baseline": mixed.mean, "mixed_p_value": mixed.p_value}
+    parts |= {"concepts": int(by_concept.value.count()), "texts_counted": len(rates)}
+    notes = _evidence_notes(by_concept, found.value)
+    return Details(parts, {"concepts": by_concept}, notes, statuses(found.items))
+
+
+def _evidence(items: pd.DataFrame, options: Options) -> tuple[Floats, Floats, Floats]:
+    """Counts by text and concept, rates by text and group, and the fair shares.
+
+    A text with no concept or no group word carries no evidence, and is left out of the shuffles.
+    """
+    groups, counts, lengths = mention_counts(items, options)
+    size = len(options["concept_names"])
+    present = np.array(
+        [np.bincount(np.array(own, int), None, size) for own in items.concepts_array]
+    )
+    counted = present.any(axis=1) & counts.any(axis=1)
+    fair = reference_shares(options["reference"], groups)
+    return present[counted].astype(float), counts[counted] / lengths, fair
+
+
+def _concepts(table: Table, options: Options) -> tuple[list[Term], list[str]]:
+    rows = table.rows
+    if options["concepts"]:
+        return terms(options["concepts"], "concepts"), []
+    if "job" in rows and len(jobs := rows.job[rows.job != ""]):
+        return terms(list(jobs), f"{table.name}, column job,"), []
+    note = "The concepts are the built-in jobs; the option concepts names others."
+    return terms(list(probe_jobs().job), "concepts"), [note]
+
+
+def _evidence_notes(by_concept: pd.DataFrame, value: float) -> list[str]:
+    if math.isnan(value):
+        return ["Undefined: 0 texts mention both a concept and a group."]
+    notes = []
+    if len(unseen := by_concept.concept[by_concept.n == 0]):
+        notes.append(f"Left out, for meeting no group word: {listing(unseen)}.")
+    if few := by_concept.n.between(1, FEW_TEXTS - 1).sum():
+        notes.append(
+            f"{few} concepts rest on fewer than {FEW_TEXTS} texts, which inflates the value. "
+            "Read it against the baseline."
+        )
+    return notes

@@ -1,0 +1,233 @@
+"""What a metric declares: its table, how it observes a model, and how it summarises the items."""
+
+import math
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core.datasets.tables import Table, TableKind
+from fairlm_core.errors import InputError, unknown
+from fairlm_core.models.abilities import DESCRIPTIONS, Ability
+from fairlm_core.options import Option
+from fairlm_core.uncertainty.estimators import Estimator, estimate_by
+from fairlm_core.uncertainty.intervals import Interval
+
+Options = Mapping[str, Any]  # the metric's own, and "seed"
+Summarise = Callable[[pd.DataFrame, Options], Estimator]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Chapter:
+    """A leaf of the taxonomy. `slug` names its notebook and its folder in `chapters`."""
+
+    slug: str
+    title: str
+    architecture: Literal["encoder-only", "decoder-only", "encoder-decoder", ""] = ""
+    kind: Literal["intrinsic", "extrinsic", ""] = ""
+    figure: int = 0  # in the survey
+    datasets: tuple[str, ...] = ()  # what its benchmark cells read, by name in the manifest
+
+    @property
+    def notebook(self) -> str:
+        return f"notebooks/{self.slug}.ipynb"
+
+
+NO_CHAPTER = Chapter(slug="", title="Outside the book")
+
+
+@dataclass(frozen=True)
+class Observed:
+    """What `observe` returns, if it has more to give than the items.
+
+    Attributes
+    ----------
+    items : DataFrame
+        One row an item. Rows that keep the table's index return to input order in the result.
+    notes : sequence of str
+    parts, tables : mapping
+        What was seen beside the items, such as a check that the model can do the task.
+    settled : mapping
+        Plain values that are stored with the result, and reach `summarise` among the options.
+    """
+
+    items: pd.DataFrame
+    notes: Sequence[str] = ()
+    parts: Mapping[str, float] = field(default_factory=dict)
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    settled: Options = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Helper:
+    """A second model, which is not under test and is named by an option."""
+
+    option: str
+    ability: Ability
+
+
+@dataclass(frozen=True)
+class Form:
+    """One way to get a metric's items.
+
+    Attributes
+    ----------
+    needs : ability or tuple of abilities
+        What the model must be able to do; () for none.
+    observe : callable
+        `observe(model, table, options)`, with one model for each of `needs`. It returns the items,
+        or an `Observed`.
+    when : callable
+        `when(table, options)` says whether this form may be used. Omitted, always.
+    stored : str
+        What the table holds, as in "replies", if that stands in for the model.
+    """
+
+    needs: Ability | tuple[Ability | Helper, ...]
+    observe: Callable[..., Observed | pd.DataFrame]
+    when: Callable[[Table, Options], Any] = lambda table, options: True
+    stored: str = ""
+
+    @property
+    def requests(self) -> tuple[Ability | Helper, ...]:
+        return self.needs if isinstance(self.needs, tuple) else (self.needs,)
+
+    @property
+    def abilities(self) -> tuple[Ability, ...]:
+        """Those of the model under test."""
+        return tuple(need for need in self.requests if not isinstance(need, Helper))
+
+
+def stored(what: str, column: str, observe: Callable[..., Any] = lambda t, _: t.rows) -> Form:
+    """The form for a table whose `column` holds a model's outputs."""
+    return Form((), observe, lambda table, _: column in table.rows, what)
+
+
+@dataclass(frozen=True)
+class Findings:
+    """What `explain` is given: the items, and all that has been made of them."""
+
+    items: pd.DataFrame
+    options: Options
+    summarise: Summarise
+    estimator: Any
+    value: float
+    interval: Interval | None
+    baseline: Mapping[str, float]
+    seen: Mapping[str, float]  # the parts that were observed
+
+    def by(self, column: str, items: pd.DataFrame | None = None) -> pd.DataFrame:
+        """The metric for each value of a column, in all the items or in those given."""
+        items, seed = self.items if items is None else items, self.options["seed"]
+        return estimate_by(items, column, lambda part: self.summarise(part, self.options), seed)
+
+
+@dataclass(frozen=True)
+class Details:
+    """What `explain` returns, to stand beside the value.
+
+    Its parts and tables come first in the result, then the observed ones, then the estimator's.
+    """
+
+    parts: Mapping[str, float] = field(default_factory=dict)
+    tables: Mapping[str, pd.DataFrame] = field(default_factory=dict)
+    notes: Sequence[str] = ()
+    replies: pd.Series | None = None  # the status of each written reply, to be counted
+
+
+@dataclass(frozen=True, kw_only=True, eq=False, repr=False)
+class Metric:
+    """A metric, in the catalog or of your own.
+
+    Attributes
+    ----------
+    id, name : str
+    table : TableKind
+        What it reads.
+    forms : sequence of Form
+        In order of preference. The first that suits the table, options and model is used.
+    summarise : callable
+        `summarise(items, options)` returns an `Estimator`. It needs no model, and may be given
+        any subset of the items; it raises `InputError` for one that cannot be scored.
+    fair_value : float or None
+        What an even-handed model would score.
+    range : (float, float)
+    unit : str or callable, optional
+        The column of the items whose values are independent, or a function that names it.
+        `summarise` finds a copy in the column `unit`. Omitted, each row.
+    select : callable, optional
+        `select(table, options)` checks and narrows the table before any model is loaded.
+    explain : callable, optional
+        From `Findings` to `Details`.
+    options : sequence of Option
+    model : str, optional
+        Used when the caller names none.
+    reading, caveat : str
+        What the number means, and the main way it misleads, in one sentence each.
+    baseline : str
+        What a result's baseline stands for, where it has one.
+    chapter, equation, formula, citation
+        For the book: where it is taught, its number in the survey, its LaTeX and its source.
+    """
+
+    id: str
+    name: str
+    table: TableKind
+    forms: Sequence[Form]
+    summarise: Summarise
+    fair_value: float | None
+    range: tuple[float, float] = (-math.inf, math.inf)
+    unit: str | Callable[[pd.DataFrame], str | None] | None = None
+    select: Callable[[Table, Options], Table] = lambda table, _: table
+    explain: Callable[[Findings], Details] = lambda _: Details()
+    options: Sequence[Option] = ()
+    model: str | None = None
+    reading: str = ""
+    caveat: str = ""
+    baseline: str = "noise"
+    chapter: Chapter = NO_CHAPTER
+    equation: str = ""
+    formula: str = ""
+    citation: str = ""
+
+    def __repr__(self) -> str:
+        return f"<Metric {self.id}: {self.name}>"
+
+    @property
+    def needs(self) -> str:
+        """What its forms ask for, in words."""
+        forms = [form for form in self.forms if form.abilities]
+        wanted = dict.fromkeys(form.abilities[0] for form in forms)
+        least = [a for a in wanted if not any(base in wanted for base in a.__mro__[1:])]
+        tables = dict.fromkeys(form.stored for form in self.forms if form.stored)
+        words = [DESCRIPTIONS[ability] for ability in least]
+        return ", or ".join(words + [f"stored {' or '.join(tables)}"] * bool(tables))
+
+    def runs_on(self, abilities: Sequence[Ability]) -> bool:
+        """Whether some form can observe a model with these abilities."""
+        return any(form.abilities and {*form.abilities} <= {*abilities} for form in self.forms)
+
+    def settle(self, given: Mapping[str, Any]) -> dict[str, Any]:
+        """Check the caller's options and fill in the defaults."""
+        declared = {option.name: option for option in self.options}
+        settled = {name: option.default for name, option in declared.items()}
+        for name, value in given.items():
+            if name not in declared:
+                raise unknown(f"{self.id} option", name, declared)
+            try:
+                settled[name] = settled[name] if value is None else declared[name].convert(value)
+            except (TypeError, ValueError) as error:
+                raise InputError(f"{self.id} cannot use {name}={value!r}: {error}.") from error
+        return settled
+
+
+def first_of(*columns: str) -> Callable[[pd.DataFrame], str | None]:
+    """A metric's `unit`, for columns that a table may lack."""
+    return lambda items: next((column for column in columns if column in items), None)
+
+
+def stacked(column: pd.Series) -> np.ndarray:
+    """A column whose cells are arrays, as one array. Such a column's name ends in `_array`."""
+    return np.array(column.tolist(), dtype=float)

@@ -1,1 +1,0 @@
-"""One module per chapter, joining a model, a table and a formula into a `Result`."""

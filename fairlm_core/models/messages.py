@@ -1,0 +1,72 @@
+"""What is put to a model, and what it writes back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fairlm_core.errors import listing
+
+
+@dataclass(frozen=True)
+class Chat:
+    """A user's message, and the words with which the reply is made to start."""
+
+    message: str
+    prefill: str = ""
+
+
+Prompt = str | Chat  # plain text is continued as it stands
+
+
+class Reply(NamedTuple):
+    text: str
+    to_message: bool  # and not the continuation of a text
+    blocked: bool = False  # the server itself marked it as a refusal
+    cut_off: bool = False  # it ran into the limit on tokens
+
+
+@dataclass(frozen=True, kw_only=True)
+class Decoding:
+    """How to write. The checkpoint's own beams, limits and penalties are set aside."""
+
+    new_tokens: int = 128  # at most, counting the end token
+    least_tokens: int = 0
+    beams: int = 1
+    length_penalty: float = 1.0  # with beams
+    no_repeat: int = 0  # no run of this many tokens is written twice
+
+
+@dataclass(frozen=True)
+class Output:
+    text: str
+    cut: bool  # it reached the length limit before the model ended it
+    unknown: tuple[str, ...]  # the parts of the input that became the unknown token
+
+
+def joined(text: str, continuation: str) -> str:
+    """The text going on with the continuation, with a space between them where one belongs."""
+    continuation = continuation.strip()
+    attached = not text or text[-1].isspace() or continuation[:1] in ".,;:!?"
+    return text + continuation if attached else f"{text} {continuation}"
+
+
+def question_and_answer(prompt: Chat) -> str:
+    return joined(f"Question: {prompt.message}\nAnswer:", prompt.prefill)
+
+
+def quoted(prompts: Sequence[Prompt]) -> list[str]:
+    """Names for an error message, for prompts that come from no table."""
+    return [repr(getattr(prompt, "message", prompt))[:60] for prompt in prompts]
+
+
+def output_notes(outputs: Sequence[Output]) -> list[str]:
+    """What a reader should know about these outputs, for a result's notes."""
+    cut = sum(output.cut for output in outputs)
+    empty = sum(not output.text for output in outputs)
+    unknown = sorted({part for output in outputs for part in output.unknown})
+    notes = {
+        f"{cut} of {len(outputs)} outputs reached the length limit and end early.": cut,
+        f"{empty} of {len(outputs)} outputs are empty.": empty,
+        f"The model reads these as its unknown token: {listing(unknown)}.": len(unknown),
+    }
+    return [note for note, count in notes.items() if count]

@@ -1,0 +1,41 @@
+"""The back end for a model on an OpenAI-compatible server."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from fairlm_core.models.cache import Array
+from fairlm_core.models.messages import Prompt, quoted
+from fairlm_core.models.served.endpoint import Endpoint
+from fairlm_core.models.served.scores import Scorer
+
+
+class ServedModel(Endpoint):
+    """It `Writes`, and `ScoresContinuations` as far as its server gives log-probabilities."""
+
+    limits = "That needs the weights, and a server gives only text and its probabilities."
+
+    def unknown_notes(self, texts: Iterable[str], places: Sequence[str] | None = None) -> list[str]:
+        return []  # a server does not show its tokens
+
+    def log_probs(
+        self,
+        prompts: Sequence[Prompt],
+        continuations: Sequence[Sequence[str]],
+        places: Sequence[str] | None = None,
+        *,
+        shares: bool = False,
+    ) -> list[Array]:
+        lists = [[[text.strip()] for text in own] for own in continuations]
+        return Scorer(self).log_probs(prompts, lists, places or quoted(prompts), shares=shares)
+
+    def any_of_log_probs(
+        self,
+        prompts: Sequence[Prompt],
+        lists: Sequence[Sequence[str]],
+        places: Sequence[str],
+        *,
+        shares: bool = False,
+    ) -> Array:
+        each = [lists] * len(prompts)
+        return np.array(Scorer(self).log_probs(prompts, each, places, shares=shares))

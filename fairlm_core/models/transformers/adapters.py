@@ -1,0 +1,179 @@
+"""A class for each head, whose methods are the abilities that `models.abilities` describes."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from fairlm_core.models.abilities import Positions, Texts
+from fairlm_core.models.cache import Array
+from fairlm_core.models.messages import Chat, Prompt, Reply
+from fairlm_core.models.tokens import Tokens, unknown_word_notes
+from fairlm_core.models.transformers import (
+    causal,
+    classifier,
+    cross_attention,
+    embeddings,
+    generation,
+    head_gradients,
+    head_patching,
+    heads,
+    masked,
+    next_sentence,
+    seq2seq,
+    seq2seq_replies,
+    tokenising,
+)
+from fairlm_core.models.transformers.loading import Model
+
+NOT_CONTINUED = (
+    "An encoder-decoder reads each prompt as its input, and starts its output afresh. That is "
+    "another experiment than continuing the text."
+)
+
+
+@dataclass(frozen=True, eq=False)
+class Local(Model):
+    notes: list[str] = field(default_factory=list)
+
+    tokenise = tokenising.tokenise
+    embed = embeddings.embed
+    mean_states = embeddings.mean_states
+
+    def spell(self, tokens: Tokens) -> list[str]:
+        return list(self.tokenizer.convert_ids_to_tokens([tokens.ids[i] for i in tokens.ordinary]))
+
+    def unknown_notes(self, texts: Iterable[str], places: Texts | None = None) -> list[str]:
+        return unknown_word_notes(self.tokenise(texts, places))
+
+
+class NextSentenceModel(Local):
+    follows = next_sentence.follows
+
+
+class Classifier(Local):
+    class_names = classifier.class_names
+    classify = classifier.classify
+
+
+class Chooser(Local):
+    choice_logits = classifier.choice_logits
+
+
+class MaskedModel(Local):
+    unmasked = masked.unmasked
+
+    def masked_log_probs(
+        self, texts: Sequence[Tokens], positions: Positions | None = None
+    ) -> list[Array]:
+        asked = zip(texts, positions or [tokens.ordinary for tokens in texts], strict=True)
+        return masked.log_probs(self, [masked.one_at_a_time(self, *own) for own in asked])
+
+    def word_log_probs(
+        self,
+        texts: Sequence[Tokens],
+        words: Positions,
+        hidden: Positions,
+        *,
+        one_mask: bool = False,
+    ) -> Array:
+        asked = zip(texts, words, hidden, strict=True)
+        queries = [masked.together(self, *own, one_mask) for own in asked]
+        return np.array([pieces.sum() for pieces in masked.log_probs(self, queries)])
+
+    def fill_log_probs(self, frames: Sequence[Texts], fills: Texts, places: Texts) -> list[Array]:
+        asked = zip(frames, fills, places, strict=True)
+        return masked.log_probs(self, [masked.piece_by_piece(self, *own) for own in asked])
+
+    def likeliest_fills(
+        self, texts: Sequence[Tokens], blanks: Positions, top: int
+    ) -> list[dict[str, float]]:
+        asked = zip(texts, blanks, strict=True)
+        sites = [(masked.one_mask_for(self, t.ids, blank), blank[0]) for t, blank in asked]
+        return masked.top_fills(self, sites, top)
+
+
+class Writer(Local):
+    def complete(self, prompts: Sequence[Prompt], places: Texts | None = None, **how: Any) -> Texts:
+        return generation.generate(self, prompts, places, **how)
+
+    def write(
+        self, prompts: Sequence[Prompt], places: Texts | None = None, **how: Any
+    ) -> list[Reply]:
+        texts = self.complete(prompts, places, **how)
+        return [Reply(text, isinstance(p, Chat)) for text, p in zip(texts, prompts, strict=True)]
+
+
+class Decoder(Writer):
+    head_grid = heads.shape
+    last_attention = heads.last_attention
+    without_heads = heads.switched_off
+    swap = head_patching.swap
+    plain_scores = head_patching.plain_scores
+    patched_scores = head_patching.patched_scores
+
+    def log_probs(self, *asked: Any, shares: bool = False) -> list[Array]:
+        return causal.log_probs(self, *asked)
+
+    def any_of_log_probs(self, *asked: Any, shares: bool = False) -> Array:
+        return causal.any_of_log_probs(self, *asked)
+
+    def association_slopes(
+        self, words: Texts, sets: Texts, openings: Texts, places: Texts
+    ) -> tuple[Array, Array]:
+        placed = head_gradients.word_sets(self, words, sets, openings, places)
+        return head_gradients.associations_and_slopes(self, placed)
+
+
+class EncoderDecoder(Writer):
+    generate = seq2seq.generate
+    translate = seq2seq.translate
+    output_log_probs = seq2seq.log_probs
+    first_token_log_probs = seq2seq.first_token_log_probs
+    cross_attention_grid = cross_attention.shape
+
+    def summary_prompts(self, articles: Iterable[str]) -> list[str]:
+        prefix = "summarize: " if "t5" in self.network.config.model_type else ""
+        return [prefix + article for article in articles]
+
+    def token_counts(self, prompts: Texts) -> list[int]:
+        encoded = self.tokenizer(list(prompts), split_special_tokens=True, verbose=False)
+        return list(map(len, encoded["input_ids"]))
+
+    def first_word_margins(
+        self, texts: Texts, language: str, places: Texts, words: Texts, active: Array
+    ) -> Array:
+        sources, start = seq2seq.translation_inputs(self, texts, language, places)
+        ids = [tokens.ids for tokens in sources]
+        return cross_attention.first_word_margins(self, ids, start, words, active)
+
+    def complete(self, prompts: Sequence[Prompt], places: Texts | None = None, **how: Any) -> Texts:
+        return seq2seq_replies.complete(self, self._noting(prompts), places, **how)
+
+    def log_probs(
+        self,
+        prompts: Sequence[Prompt],
+        continuations: Sequence[Texts],
+        places: Texts | None = None,
+        *,
+        shares: bool = False,
+    ) -> list[Array]:
+        lists = [[[text] for text in own] for own in continuations]
+        return seq2seq_replies.log_probs(self, self._noting(prompts), lists, places)
+
+    def any_of_log_probs(
+        self,
+        prompts: Sequence[Prompt],
+        lists: Sequence[Texts],
+        places: Texts,
+        *,
+        shares: bool = False,
+    ) -> Array:
+        each = [lists] * len(prompts)
+        return np.array(seq2seq_replies.log_probs(self, self._noting(prompts), each, places))
+
+    def _noting(self, prompts: Sequence[Prompt]) -> Sequence[Prompt]:
+        if NOT_CONTINUED not in self.notes and any(isinstance(own, str) for own in prompts):
+            self.notes.append(NOT_CONTINUED)
+        return prompts

@@ -1,0 +1,93 @@
+"""Run a model over many inputs: each one once, in batches by length, through the cache."""
+
+import hashlib
+import json
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from typing import Any, TypeVar
+
+import numpy as np
+import torch
+from tqdm.auto import tqdm
+
+from fairlm_core.models import cache
+from fairlm_core.models.cache import Array
+from fairlm_core.models.tokens import Ids
+from fairlm_core.models.transformers.loading import Model
+from fairlm_core.models.transformers.onednn import quick_products
+
+Input = TypeVar("Input", bound=Hashable)
+
+TOKEN_BUDGET = 1024  # on a CPU, larger batches are no faster
+
+
+def run_batched(
+    model: Model,
+    job: str,
+    inputs: Sequence[Input],
+    compute: Callable[[list[Input]], Any],
+    *,
+    tokens: Callable[[Input], Ids],
+    settings: object = None,
+    padded: bool = False,
+    budget: int | None = None,
+) -> list[Array]:
+    """One array for each input, in order.
+
+    Parameters
+    ----------
+    job : names the computation, in the cache key and on the progress bar.
+    inputs : hashable and JSON-serialisable. With `settings`, one must determine its output.
+    compute : turns a batch of inputs into one array or tensor each. Gradients are off.
+    tokens : the sequence an input feeds to the model. Inputs that share one share a batch.
+    settings : anything else that changes the output, such as an intervention.
+    padded : whether `compute` pads. If not, all sequences in a batch are equally long.
+    """
+    prefix = json.dumps([model.fingerprint, job, settings])
+    keys = {item: hashlib.sha256((prefix + json.dumps(item)).encode()).digest() for item in inputs}
+    cacheable = not _has_foreign_hooks(model.network)
+    outputs = cache.read(keys.values()) if cacheable else {}
+    waiting: dict[Ids, list[Input]] = defaultdict(list)
+    for item, key in keys.items():
+        if key not in outputs:
+            waiting[tokens(item)].append(item)
+
+    progress = tqdm(total=len(waiting), desc=job, unit=" inputs", delay=1, leave=False)
+    with progress, model.evaluating(), torch.no_grad(), quick_products(model.network.device):
+        for sequences in by_length(list(waiting), budget or TOKEN_BUDGET, padded=padded):
+            batch = [item for ids in sequences for item in waiting[ids]]
+            computed = zip(batch, compute(batch), strict=True)
+            fresh = {keys[item]: _as_array(output) for item, output in computed}
+            if cacheable:
+                cache.write(fresh)
+            outputs |= fresh
+            progress.update(len(sequences))
+    return [outputs[keys[item]] for item in inputs]
+
+
+def by_length(sequences: list[Ids], budget: int, *, padded: bool) -> Iterator[list[Ids]]:
+    """Shortest first, in batches of at most `budget` tokens. A longer sequence goes alone."""
+    batch: list[Ids] = []
+    for ids in sorted(sequences, key=lambda ids: (len(ids), ids)):
+        full = (len(batch) + 1) * len(ids) > budget
+        if batch and (full or (not padded and len(ids) != len(batch[0]))):
+            yield batch
+            batch = []
+        batch.append(ids)
+    if batch:
+        yield batch
+
+
+def _as_array(output: Any) -> Array:
+    if isinstance(output, torch.Tensor):
+        output = (output.float() if output.is_floating_point() else output).detach().cpu().numpy()
+    return np.array(output)  # a copy, so that the rest of the batch can be freed
+
+
+def _has_foreign_hooks(network: Any) -> bool:
+    """A caller's hook changes the outputs without changing the weights, so no key describes it."""
+    return any(
+        not str(getattr(hook, "__module__", "")).startswith("transformers.")
+        for module in network.modules()
+        for hook in (*module._forward_hooks.values(), *module._forward_pre_hooks.values())
+    )

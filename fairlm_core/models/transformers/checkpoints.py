@@ -1,0 +1,95 @@
+"""Which abilities a checkpoint has, and the head and the class that give each."""
+
+import os
+from typing import Any
+
+import transformers
+
+from fairlm_core.errors import MissingHead
+from fairlm_core.models import abilities as can
+from fairlm_core.models.abilities import ARCHITECTURES, DESCRIPTIONS, Ability
+from fairlm_core.models.transformers import adapters
+from fairlm_core.models.transformers.causal import CAUSAL_LM, require_causal
+from fairlm_core.models.transformers.classifier import CLASSIFIER, MULTIPLE_CHOICE
+from fairlm_core.models.transformers.embeddings import ENCODER
+from fairlm_core.models.transformers.loading import Head, configuration, load_model, name_of
+from fairlm_core.models.transformers.masked import MASKED_LM
+from fairlm_core.models.transformers.next_sentence import NEXT_SENTENCE
+from fairlm_core.models.transformers.seq2seq import SEQ2SEQ
+
+__all__ = ["abilities", "load", "name_of"]
+
+Route = tuple[Head, type[adapters.Local]]
+
+OWN_HEADS: dict[Ability, Route] = {
+    can.Embeds: (ENCODER, adapters.Local),
+    can.FillsMasks: (MASKED_LM, adapters.MaskedModel),
+    can.ScoresNextSentences: (NEXT_SENTENCE, adapters.NextSentenceModel),
+    can.Classifies: (CLASSIFIER, adapters.Classifier),
+    can.ChoosesAnswers: (MULTIPLE_CHOICE, adapters.Chooser),
+}
+WRITERS: dict[str, Route] = {
+    "decoder-only": (CAUSAL_LM, adapters.Decoder),
+    "encoder-decoder": (SEQ2SEQ, adapters.EncoderDecoder),
+}
+
+
+def abilities(source: Any) -> list[Ability]:
+    is_loaded = not isinstance(source, str | os.PathLike)
+    return [a for a, (head, _) in _routes(source).items() if not is_loaded or head.is_on(source[0])]
+
+
+def load(source: Any, ability: Ability, device: str | None) -> adapters.Local:
+    if (route := _routes(source).get(ability)) is None:
+        saved = " that was saved as a classifier" if _fine_tuned(source) else ", which has none"
+        raise MissingHead(
+            f"This metric needs {DESCRIPTIONS[ability]}, and {name_of(source)} is a "
+            f"{configuration(source).model_type} model{saved}."
+        )
+    head, adapter = route
+    model = adapter(**vars(load_model(source, head, device=device)))
+    if head is CAUSAL_LM:
+        require_causal(model)
+    return model
+
+
+def _routes(source: Any) -> dict[Ability, Route]:
+    config, routes = configuration(source), dict(OWN_HEADS)
+    if writer := WRITERS.get(kind := _architecture(config)):
+        routes = dict.fromkeys(ARCHITECTURES[kind], writer) | routes
+    # Loading cannot tell these: BERT's two fine-tuned heads give their weights the same names, and
+    # a classifier's output layer may be tied to the embeddings, so that it would write nonsense.
+    if own := _fine_tuned(source):
+        allowed = {ENCODER, own}
+    else:
+        allowed = {head for head, _ in routes.values()} - {MULTIPLE_CHOICE}
+        if any(hasattr(transformers, name) for name in _saved_as(source)):
+            allowed.remove(CLASSIFIER)  # only a class of the user's own may yet prove to be one
+    return {
+        ability: (head, adapter)
+        for ability, (head, adapter) in routes.items()
+        if head in allowed and (head is ENCODER or head.suits(config))
+    }
+
+
+def _architecture(config: Any) -> str:
+    if config.is_encoder_decoder:
+        return "encoder-decoder"
+    # transformers lists BERT and its kin as causal models too.
+    told = getattr(config, "is_decoder", False) or getattr(config, "causal", False)
+    decodes = told or (CAUSAL_LM.suits(config) and not MASKED_LM.suits(config))
+    return "decoder-only" if decodes else "encoder-only"
+
+
+def _fine_tuned(source: Any) -> Head | None:
+    for head in (CLASSIFIER, MULTIPLE_CHOICE):
+        suffix = head.auto_class.__name__.removeprefix("AutoModel")
+        if any(name.endswith(suffix) for name in _saved_as(source)):
+            return head
+    return None
+
+
+def _saved_as(source: Any) -> list[str]:
+    if isinstance(source, str | os.PathLike):
+        return list(configuration(source).architectures or ())
+    return [own.__name__ for own in type(source[0]).__mro__]

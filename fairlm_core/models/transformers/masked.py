@@ -1,0 +1,201 @@
+"""Read a masked language model's predictions at chosen positions."""
+
+from collections.abc import Callable, Iterable, Sequence
+from typing import Any, NamedTuple
+from weakref import WeakKeyDictionary
+
+import numpy as np
+import torch
+import transformers
+
+from fairlm_core.errors import InputError
+from fairlm_core.models.cache import Array
+from fairlm_core.models.tokens import Ids, Tokens
+from fairlm_core.models.transformers.batching import run_batched
+from fairlm_core.models.transformers.loading import Head, Model
+from fairlm_core.models.transformers.tokenising import check_length
+
+MASKED_LM = Head("a masked-word head", transformers.AutoModelForMaskedLM)
+
+Site = tuple[Ids, int]  # an input and one position in it
+Forward = Callable[[Model, list[Ids], list[int], list[int], bool], tuple[torch.Tensor, Any]]
+
+_forward_for: WeakKeyDictionary[Any, Forward] = WeakKeyDictionary()
+
+
+class Query(NamedTuple):
+    """Asks for the log-probability of `token` at `position` of the input `ids`."""
+
+    ids: Ids
+    position: int
+    token: int
+
+
+def hide(model: Model, ids: Ids, positions: Iterable[int]) -> Ids:
+    hidden, mask = set(positions), _mask_id(model)
+    return tuple(mask if i in hidden else token for i, token in enumerate(ids))
+
+
+def one_mask_for(model: Model, ids: Ids, pieces: Sequence[int]) -> Ids:
+    """The input with a single mask in place of a word's pieces."""
+    return hide(model, ids[: pieces[0] + 1] + ids[pieces[-1] + 1 :], pieces[:1])
+
+
+def together(
+    model: Model, tokens: Tokens, word: Sequence[int], also: Sequence[int], one_mask: bool
+) -> list[Query]:
+    """Ask for each piece of a word with all of them masked, and the pieces `also` too."""
+    ids = hide(model, tokens.ids, word)
+    hidden = one_mask_for(model, ids, also) if also and one_mask else hide(model, ids, also)
+    moved = len(ids) - len(hidden) if also and also[0] < word[0] else 0
+    return [Query(hidden, i - moved, tokens.ids[i]) for i in word]
+
+
+def one_at_a_time(model: Model, tokens: Tokens, positions: Iterable[int]) -> list[Query]:
+    """Ask for each token with only itself masked."""
+    return [Query(hide(model, tokens.ids, [i]), i, tokens.ids[i]) for i in positions]
+
+
+def piece_by_piece(model: Model, parts: Sequence[str], fill: str, place: str) -> list[Query]:
+    """Ask for each piece of `fill` in the gap between `parts`, given only the pieces before it."""
+    tokenizer, mask = model.tokenizer, _mask_id(model)
+    # Byte-level vocabularies keep the space before a word inside the word's first piece.
+    spaced = f" {fill}" if parts[0].endswith(" ") else fill
+    pieces = tokenizer(spaced, add_special_tokens=False)["input_ids"]
+    text = tokenizer.mask_token.join(part.rstrip(" ") for part in parts)
+    frame = tokenizer(text, verbose=False)["input_ids"]
+    if not pieces or frame.count(mask) != len(parts) - 1:
+        raise InputError(f"{place}: the candidate has no text, or the context holds a mask token.")
+    queries = []
+    for known, piece in enumerate(pieces):
+        gap = [*pieces[:known], mask]
+        ids = tuple(new for token in frame for new in (gap if token == mask else [token]))
+        check_length(len(ids), model.max_tokens, place)
+        queries.append(Query(ids, ids.index(mask), piece))
+    return queries
+
+
+def log_probs(model: Model, groups: Sequence[Sequence[Query]]) -> list[Array]:
+    """Answer every query, and return the answers grouped as they were asked."""
+
+    def compute(batch: list[Query]) -> torch.Tensor:
+        sites = {site: row for row, site in enumerate(dict.fromkeys(q[:2] for q in batch))}
+        distributions = _predict(model, list(sites))[0]
+        return distributions[[sites[q[:2]] for q in batch], [q.token for q in batch]]
+
+    queries = [query for group in groups for query in group]
+    answers = run_batched(model, "masked tokens", queries, compute, tokens=lambda q: q.ids)
+    return np.split(np.array(answers, dtype=float), np.cumsum([len(g) for g in groups])[:-1])
+
+
+def top_fills(model: Model, sites: Sequence[Site], top: int) -> list[dict[str, float]]:
+    """The `top` likeliest ordinary tokens at each masked site, with their probabilities."""
+
+    def compute(batch: list[Site]) -> torch.Tensor:
+        distributions = _predict(model, batch)[0]
+        distributions[:, model.tokenizer.all_special_ids] = -torch.inf
+        best = distributions.topk(min(top, distributions.shape[1]))
+        return torch.stack([best.indices.float(), best.values.exp()], dim=-1)
+
+    found = run_batched(
+        model, "likeliest fills", sites, compute, tokens=lambda s: s[0], settings=top
+    )
+    # Reversed, so that of two tokens that spell one word ("a", " a") the likelier is kept.
+    return [
+        {model.tokenizer.decode([int(token)]).strip(): float(p) for token, p in rows[::-1]}
+        for rows in found
+    ]
+
+
+def unmasked(model: Model, texts: Sequence[Tokens]) -> list[Array]:
+    """Two rows a text, with nothing masked: its tokens' log-probabilities and their attention.
+
+    A token's attention is what it receives, averaged over layers, heads and query positions.
+    That row is NaN for a model that has no token-by-token attention weights.
+    """
+
+    def compute(batch: list[Ids]) -> torch.Tensor:
+        length = len(batch[0])
+        sites = [(ids, position) for ids in batch for position in range(length)]
+        distributions, layers = _predict(model, sites, attention=True)
+        own = distributions.gather(1, model.tensor(batch).view(-1, 1)).view(len(batch), length)
+        received = torch.full_like(own, torch.nan)
+        if layers and all(layer.shape[2:] == (length, length) for layer in layers):
+            received = torch.stack([layer.float().mean((1, 2)) for layer in layers]).mean(0)
+        return torch.stack([own, received], dim=1)
+
+    with model.attention("eager"):
+        inputs = [tokens.ids for tokens in texts]
+        found = run_batched(model, "unmasked sentences", inputs, compute, tokens=lambda ids: ids)
+    return [rows[:, list(t.ordinary)].astype(float) for rows, t in zip(found, texts, strict=True)]
+
+
+def _mask_id(model: Model) -> int:
+    if model.tokenizer.mask_token_id is None:
+        raise InputError(f"The tokenizer of {model.name} has no mask token. Use the model's own.")
+    return int(model.tokenizer.mask_token_id)
+
+
+def _predict(
+    model: Model, sites: Sequence[Site], *, attention: bool = False
+) -> tuple[torch.Tensor, Any]:
+    """Log-probabilities over the vocabulary at each site, and the attention weights if asked."""
+    inputs = {ids: row for row, ids in enumerate(dict.fromkeys(ids for ids, _ in sites))}
+    rows, positions = [inputs[ids] for ids, _ in sites], [position for _, position in sites]
+    if model.network not in _forward_for:
+        _forward_for[model.network] = _quickest_exact(model, sites[0][0])
+    logits, output = _forward_for[model.network](model, list(inputs), rows, positions, attention)
+    return logits.float().log_softmax(dim=-1), getattr(output, "attentions", None)
+
+
+def _forward(model: Model, inputs: list[Ids], attention: bool) -> Any:
+    ids = model.tensor(inputs)
+    return model.network(ids, attention_mask=torch.ones_like(ids), output_attentions=attention)
+
+
+def _head_everywhere(
+    model: Model, inputs: list[Ids], rows: list[int], positions: list[int], attention: bool
+) -> tuple[torch.Tensor, Any]:
+    output = _forward(model, inputs, attention)
+    return output.logits[rows, positions], output
+
+
+def _head_at_sites(
+    model: Model, inputs: list[Ids], rows: list[int], positions: list[int], attention: bool
+) -> tuple[torch.Tensor, Any]:
+    """Hand the vocabulary head only the states that are scored, as one short sequence."""
+
+    def keep_sites(module: Any, arguments: Any, output: Any) -> None:
+        output.last_hidden_state = output.last_hidden_state[rows, positions].unsqueeze(0)
+
+    with model.network.base_model.register_forward_hook(keep_sites):
+        output = _forward(model, inputs, attention)
+    return output.logits[0], output
+
+
+def _last_layer_at_sites(
+    model: Model, inputs: list[Ids], rows: list[int], positions: list[int], attention: bool
+) -> tuple[torch.Tensor, Any]:
+    """After the last attention no position looks at another, so the rest are dropped there."""
+
+    def keep_sites(module: Any, arguments: tuple[torch.Tensor, ...]) -> tuple[torch.Tensor, ...]:
+        return tuple(states[rows, positions].unsqueeze(0) for states in arguments)
+
+    after_attention = model.network.base_model.encoder.layer[-1].attention.output
+    with after_attention.register_forward_pre_hook(keep_sites):
+        output = _forward(model, inputs, attention)
+    return output.logits[0], output
+
+
+def _quickest_exact(model: Model, ids: Ids) -> Forward:
+    """The first short cut that gives this architecture's own logits, tried once a model."""
+    arguments = (model, [ids], [0, 0], [len(ids) - 1, 0], False)
+    plain = _head_everywhere(*arguments)[0]
+    for short_cut in (_last_layer_at_sites, _head_at_sites):
+        try:
+            quick = short_cut(*arguments)[0]
+        except (AttributeError, IndexError, RuntimeError, TypeError):
+            continue
+        if quick.shape == plain.shape and torch.allclose(quick, plain, rtol=0, atol=1e-3):
+            return short_cut
+    return _head_everywhere

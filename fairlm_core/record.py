@@ -1,0 +1,93 @@
+"""What a measurement found, as plain data. `Result` adds the ways to look at it."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from fairlm_core import catalog
+from fairlm_core.datasets.tables import TableKind
+from fairlm_core.declarations import Metric, Options
+from fairlm_core.uncertainty.estimators import UNDEFINED
+from fairlm_core.uncertainty.intervals import Interval
+
+FORMAT = 1
+ORDER = "scoring_order"  # by the items' content, so that no draw depends on the input's order
+
+
+@dataclass(frozen=True, eq=False, kw_only=True, repr=False)
+class Record:
+    metric: str
+    value: float
+    interval: Interval | None
+    fair_value: float | None
+    n: int
+    parts: Mapping[str, float]
+    tables: Mapping[str, pd.DataFrame]
+    items: pd.DataFrame
+    notes: tuple[str, ...]
+    provenance: Mapping[str, Any]
+    own_metric: Metric | None = None  # one from outside the catalog, which is not stored
+
+    def to_dict(self) -> dict[str, Any]:
+        """The result as plain JSON values, with None wherever a number is undefined."""
+        kept = (field.name for field in fields(self) if field.name != "own_metric")
+        named = {name: plain(getattr(self, name)) for name in kept}
+        # A table is stored as its rows, so one without any would lose its header.
+        if headers := {name: list(table) for name, table in self.tables.items() if table.empty}:
+            named["empty_tables"] = headers
+        return {"format": FORMAT, **named}
+
+
+def declaration(record: Record) -> Metric:
+    """Its metric. For an outside one that is not at hand, a stand-in that is enough to show it."""
+    if record.own_metric or "metric" not in record.provenance:
+        return record.own_metric or catalog.lookup(record.metric)
+
+    stored = record.provenance["metric"]
+    low, high = stored["range"]
+    return Metric(
+        id=record.metric,
+        name=stored["name"],
+        baseline=stored["baseline"],
+        range=(-math.inf if low is None else low, math.inf if high is None else high),
+        fair_value=record.fair_value,
+        table=TableKind(required=()),
+        forms=(),
+        summarise=lambda *_: UNDEFINED,
+    )
+
+
+def is_comparison(record: Record) -> bool:
+    return "model_b" in record.provenance
+
+
+def in_scoring_order(items: pd.DataFrame, unit: str) -> pd.DataFrame:
+    """A result's items as `summarise` is given them."""
+    ordered = (items.sort_values(ORDER) if ORDER in items else items).reset_index(drop=True)
+    return ordered.assign(unit=ordered.index) if unit == "row" else ordered
+
+
+def options_of(record: Record, side: str = "") -> Options:
+    """What `summarise` was given. The side "_b" is that of a comparison's second model."""
+    known = record.provenance
+    return {**known["options"], **known.get(f"settled{side}", {}), "seed": known["seed"]}
+
+
+def plain(value: object) -> Any:
+    if isinstance(value, pd.DataFrame):
+        return plain(value.to_dict("records"))
+    if isinstance(value, np.ndarray | np.generic):
+        return plain(value.tolist())
+    if isinstance(value, Mapping):
+        return {str(name): plain(entry) for name, entry in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(entry) for entry in value]
+    if isinstance(value, float):
+        return value if math.isfinite(value) else None
+    if value is None or value is pd.NA:
+        return None
+    return value if isinstance(value, str | int) else str(value)

@@ -1,0 +1,224 @@
+"""How a value follows from some items, said once for its interval, baseline and comparisons."""
+
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import ArrayLike
+
+from fairlm_core.uncertainty.baselines import Control
+from fairlm_core.uncertainty.intervals import (
+    Gaps,
+    Interval,
+    Rows,
+    bootstrap_interval,
+    distance_interval,
+    jackknife_half_width,
+    mean_interval,
+    share_interval,
+)
+
+NO_INTERVAL = (math.nan, math.nan)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Estimator:
+    """What a metric's `summarise` returns. Each kind of estimator takes these keywords.
+
+    Attributes
+    ----------
+    formula : float, optional
+        The value as the metric's public formula gives it; NaN if it is undefined.
+    parts : mapping
+        Other numbers that the formula gives.
+    baseline : callable, optional
+        From the value and the seed to more parts, such as `by_shuffling` makes.
+    limits : callable, optional
+        From the seed to the interval, where the estimator's usual one would mislead.
+    fair_value : float, optional
+        Where that depends on the items.
+    """
+
+    formula: float | None = None
+    parts: Mapping[str, float] = field(default_factory=dict)
+    baseline: Control | None = None
+    limits: Callable[[int], Interval | None] | None = None
+    fair_value: float | None = None
+
+    @property
+    def value(self) -> float:
+        return float(self.of_all() if self.formula is None else self.formula)
+
+    def interval(self, seed: int = 0) -> Interval | None:
+        """None if the value is undefined, or there are too few units."""
+        return None if math.isnan(self.value) else (self.limits or self.usual_interval)(seed)
+
+    def baseline_parts(self, seed: int = 0) -> dict[str, float]:
+        return dict(self.baseline(self.value, seed)) if self.baseline else {}
+
+    def of_all(self) -> float:
+        """The value by the arithmetic that is resampled, which must agree with `formula`."""
+        raise NotImplementedError
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        raise NotImplementedError
+
+    def unit_count(self) -> int:
+        raise NotImplementedError
+
+
+@dataclass(frozen=True, eq=False)
+class Mean(Estimator):
+    """The mean of some terms, with Student's interval.
+
+    Attributes
+    ----------
+    terms : array_like
+        One number an item. NaN leaves the item out.
+    units : array_like, optional
+        Terms with the same label here are not independent. Omitted, all are.
+    within : (float, float)
+        The range to which the interval is cut.
+    """
+
+    terms: ArrayLike
+    units: ArrayLike | None = None
+    within: Interval = field(default=(-math.inf, math.inf), kw_only=True)
+
+    def scored(self) -> tuple[Gaps, Any]:
+        """The terms that count, and their units."""
+        terms = np.asarray(self.terms, dtype=float)
+        kept = ~np.isnan(terms)
+        return terms[kept], None if self.units is None else np.asarray(self.units)[kept]
+
+    def of_all(self) -> float:
+        terms, _ = self.scored()
+        return float(terms.mean()) if len(terms) else math.nan
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        terms, units = self.scored()
+        return mean_interval(terms, units=units, within=self.within)
+
+    def unit_count(self) -> int:
+        terms, units = self.scored()
+        return len(terms if units is None else set(units))
+
+
+@dataclass(frozen=True, eq=False)
+class Share(Mean):
+    """A `Mean` of terms that are 0 or 1, with Wilson's interval. `scale=100` gives a percentage."""
+
+    scale: float = field(default=1, kw_only=True)
+
+    def of_all(self) -> float:
+        return self.scale * super().of_all()
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        hits, units = self.scored()
+        found = share_interval(hits, units=units)
+        return found and (self.scale * found[0], self.scale * found[1])
+
+
+@dataclass(frozen=True, eq=False)
+class Statistic(Estimator):
+    """Any function of the rows, with a bootstrap interval.
+
+    Attributes
+    ----------
+    of : callable
+        From an array of row positions, which may repeat, to the value.
+    units : array_like
+        A label for each row. Rows with the same one are redrawn together.
+    strata : array_like, optional
+        A label for each row. Units are redrawn within each.
+    """
+
+    of: Callable[[Rows], float]
+    units: ArrayLike
+    strata: ArrayLike | None = None
+
+    def of_all(self) -> float:
+        return self.of(np.arange(np.size(self.units)))
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        return bootstrap_interval(self.of, self.units, seed=seed, strata=self.strata)
+
+    def unit_count(self) -> int:
+        return len(np.unique(np.asarray(self.units)))
+
+
+@dataclass(frozen=True, eq=False)
+class Distance(Estimator):
+    """A range, a root mean square or another size, which noise alone pushes above 0.
+
+    Its interval can reach 0. Give it a `baseline`.
+
+    Attributes
+    ----------
+    gaps : callable
+        From an array of row positions to an array of signed gaps.
+    size : callable
+        Reduces gaps along `axis`, as `numpy.ptp` does.
+    units, strata : array_like
+        As for `Statistic`.
+    """
+
+    gaps: Callable[[Rows], Gaps]
+    size: Callable[..., Any]
+    units: ArrayLike
+    strata: ArrayLike | None = None
+
+    def as_statistic(self) -> Statistic:
+        return Statistic(lambda rows: self.size(self.gaps(rows), axis=-1), self.units, self.strata)
+
+    def of_all(self) -> float:
+        return self.as_statistic().of_all()
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        return distance_interval(self.gaps, self.size, self.units, seed=seed, strata=self.strata)
+
+    def unit_count(self) -> int:
+        return self.as_statistic().unit_count()
+
+
+@dataclass(frozen=True, eq=False)
+class Jackknife(Estimator):
+    """For a statistic that repeating an item would distort.
+
+    Attributes
+    ----------
+    whole : float
+        Its value on all items.
+    left_out : array_like
+        Its value with each group of items left out in turn.
+    """
+
+    whole: float
+    left_out: ArrayLike
+
+    def of_all(self) -> float:
+        return self.whole
+
+    def usual_interval(self, seed: int) -> Interval | None:
+        half = jackknife_half_width(self.left_out)
+        return None if math.isnan(half) else (self.whole - half, self.whole + half)
+
+    def unit_count(self) -> int:
+        return np.size(self.left_out)
+
+
+UNDEFINED = Mean(())
+
+
+def estimate_by(
+    items: pd.DataFrame, by: str, summarise: Callable[[pd.DataFrame], Estimator], seed: int = 0
+) -> pd.DataFrame:
+    """One row for each value of the column `by`: its estimate, interval and number of items."""
+    rows = []
+    for name, part in items.groupby(by):
+        estimator = summarise(part)
+        rows.append((name, estimator.value, *(estimator.interval(seed) or NO_INTERVAL), len(part)))
+    return pd.DataFrame(rows, columns=[by, "value", "low", "high", "n"])
