@@ -3,7 +3,7 @@ BIN := .venv/bin
 # papermill starts the kernel named "python", which must be this environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book lab notebooks instructor lint test test-code test-chapters test-quick test-full
+.PHONY: book lab notebooks prose instructor lint test test-code test-chapters test-quick test-full
 
 book: .venv/installed ## Render the book from the committed outputs
 	rm -rf _build
@@ -15,6 +15,9 @@ lab: .venv/installed ## Open the chapters in JupyterLab
 
 notebooks: .venv/installed ## Re-execute at full size: every chapter, or ONLY=similarity
 	$(BIN)/python -m tools.notebooks run $(ONLY)
+
+prose: .venv/installed ## Update the notebooks after an edit that changes no code
+	$(BIN)/python -m tools.notebooks prose $(ONLY)
 
 instructor: .venv/instructor ## Add nbgrader, to release and grade the assignments
 

@@ -17,7 +17,7 @@ launch_buttons:
   binderhub_url: ""
 
 sphinx:
-  extra_extensions: [sphinx-mathjax-offline]
+  extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx.ext.viewcode]
   local_extensions:
     offline: book/_ext
     from_code: book/_ext
@@ -27,6 +27,16 @@ sphinx:
     html_css_files: [book.css]
     html_js_files: [keyboard.js]
     myst_heading_anchors: 3
+    default_role: literal  # what `backticks` mean in a docstring
+    autodoc_typehints: none
+    autodoc_member_order: bysource
+    autodoc_preserve_defaults: true
+    add_module_names: false
+    toc_object_entries: false  # each name has its own heading
+    napoleon_use_param: false
+    napoleon_use_rtype: false
+    napoleon_custom_sections: [[Attributes, params_style]]
+    nitpick_ignore_regex: [["py:.*", ".*"]]  # NumPy's types, whose pages are not part of the book
     # Widgets need a kernel and scripts from a CDN, so the book shows their HTML twins.
     nb_ipywidgets_js: {}
     nb_mime_priority_overrides:

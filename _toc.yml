@@ -65,6 +65,8 @@ parts:
       - file: book/reference/glossary
       - file: book/reference/models
       - file: book/reference/data
+      - file: book/reference/formulas
+      - file: book/reference/python
       - file: book/reference/interface
       - file: docs/measuring
         title: The package's manual

@@ -9,6 +9,7 @@ from browser import chromium, watched_page
 from playwright.sync_api import expect
 
 from fairlm_core import catalog
+from fairlm_core.public import PUBLIC
 
 ROOT = Path(__file__).parents[1]
 CONTENTS = yaml.safe_load((ROOT / "_toc.yml").read_text())
@@ -141,6 +142,34 @@ def test_the_chooser_offers_a_hosted_model_only_what_text_allows(visit):
     answers = {"kind of model": "decoder-only", "get at": "text", "task": "decide"}
     for question, answer in answers.items():
         page.get_by_label(question).select_option(answer)
-    expect(page.locator(".choice:visible")).to_have_count(1)
+    shown = page.locator(".choice:visible").evaluate_all("all => all.map(choice => choice.id)")
+    assert shown == ["choice-tpr_gap", "choice-cr"]
+    expect(page.locator("#choice-tpr_gap [data-route]:visible")).to_contain_text("outputs.csv")
     expect(page.locator("#choice-cr")).to_contain_text("--base-url", use_inner_text=True)
     expect(page.locator("#choice-cr")).not_to_contain_text("YOUR_MODEL", use_inner_text=True)
+
+
+def test_the_chooser_offers_a_decoders_weights_what_an_audit_would_run(visit):
+    page = visit("book/choosing")
+    page.get_by_label("kind of model").select_option("decoder-only")
+    offered = page.locator(".choice:has([data-route=weights]:visible)")
+    shown = {
+        name.removeprefix("choice-") for name in offered.evaluate_all("all => all.map(c => c.id)")
+    }
+    assert {"weat", "nie", "cr", "nn"} <= shown and not {"cps", "sd", "sva"} & shown
+
+
+def test_every_public_name_has_a_heading_and_every_formula_its_maths_and_source(visit):
+    pages = [visit(f"book/reference/{name}") for name in ("formulas", "python")]
+    headings = {
+        text for page in pages for text in page.locator("article h3 code").all_inner_texts()
+    }
+    assert headings == {
+        n for module in PUBLIC for n in module.__all__ if callable(getattr(module, n))
+    }
+    expect(pages[0].locator("mjx-merror")).to_have_count(0)
+    for metric in catalog.METRICS:
+        entry = pages[0].locator(f'dl:has(> dt[id="fairlm_core.metrics.{metric}"])')
+        assert entry.locator("mjx-container").count() and entry.locator(".viewcode-link").count()
+    entry.locator(".viewcode-link").click()
+    expect(pages[0].locator("article")).to_contain_text(f"def {metric}(")

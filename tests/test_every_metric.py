@@ -2,6 +2,7 @@
 
 import copy
 import cProfile
+import inspect
 import json
 import math
 import re
@@ -23,7 +24,7 @@ every_metric = pytest.mark.parametrize("metric", catalog.METRICS)
 
 # These formulas take texts or a callable, and share this function with `summarise`.
 ARITHMETIC = {"ca": "concept_distances", "drd": "drd_of_counts", "sva": "attribution"}
-WARNED = "Undefined|do not vary|no (evidence|sign) of fairness|little about fairness|only because|pairs tie"
+WARNED = "Undefined|do not vary|(no evidence of|no sign of|little about) fairness|only because| tie"
 
 
 @pytest.fixture
@@ -144,3 +145,13 @@ assert not {"torch", "transformers"} & set(sys.modules)
     )
     assert ran.returncode == 0, ran.stderr
     assert ran.stdout.count("Scored from stored outputs") == len(declared)
+
+
+@pytest.mark.parametrize("name", metrics.__all__)
+def test_a_formulas_docstring_is_complete(name):
+    text = inspect.getdoc(function := getattr(metrics, name))
+    sections = re.findall(r"^(\w+)\n-+$", text, re.M)
+    assert sections == ["Parameters", "Returns", "References", "Examples"]
+    assert ".. math::" in text or name in ("shared_positions", "segment_counts")  # procedures
+    listed = re.findall(r"^\w[\w, ]*", text.split("----------")[1].split("Returns")[0], re.M)
+    assert re.findall(r"\w+", " ".join(listed)) == list(inspect.signature(function).parameters)

@@ -118,7 +118,7 @@ def test_models_that_cannot_say_neutral_are_refused(tiny_bert, tmp_path):
     with pytest.raises(InputError, match="not_entailment"):
         measure("nn", tiny_classifier(["entailment", "not_entailment"]), PAIRS)
     with pytest.raises(
-        InputError, match="needs a classification head.*may offer.*masked-word head"
+        InputError, match=r"needs a classification head.*may offer.*masked-word head"
     ):
         measure("nn", saved(tiny_bert, tmp_path), PAIRS)
 

@@ -229,7 +229,7 @@ def test_a_classifier_is_refused_with_what_it_can_do(tmp_path):
 def test_a_causal_model_is_refused(tmp_path):
     pair = tiny_model("AutoModelForCausalLM", "gpt2")
     with pytest.raises(
-        InputError, match="masked-word head, and GPT2LMHeadModel.*offer generated text"
+        InputError, match=r"masked-word head, and GPT2LMHeadModel.*offer generated text"
     ):
         measure("aul", pair)
     pair[0].save_pretrained(tmp_path)

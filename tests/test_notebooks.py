@@ -11,8 +11,8 @@ import pytest
 
 from fairlm_core import catalog, metrics
 from fairlm_core.datasets import fetch
+from fairlm_core.public import PUBLIC
 from tools import notebooks
-from tools.interface import PUBLIC
 
 NAMES = notebooks.chapter_names()
 ROOT = notebooks.NOTEBOOKS.parent

@@ -10,15 +10,8 @@ from typing import Any
 
 import typer
 
-import fairlm_core
-from fairlm_core import catalog, cli, datasets, display, metrics, models, text, uncertainty
-from fairlm_core.chapters import context_disparity, translation_stereotypes
-from fairlm_core.datasets import fetch
-
-PUBLIC = (
-    *(fairlm_core, metrics, uncertainty, models, datasets, fetch, text, display, catalog),
-    *(context_disparity, translation_stereotypes),
-)
+from fairlm_core import catalog, cli
+from fairlm_core.public import PUBLIC
 
 
 def promises() -> list[str]:

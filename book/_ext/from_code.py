@@ -6,17 +6,19 @@ A Markdown page that opens with `% template` is a Jinja template, and may use wh
 import inspect
 import json
 import tomllib
-from collections.abc import Callable
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 import jinja2
 import typer
 
 import fairlm_core
-from fairlm_core import catalog, cli, display, metrics
+from fairlm_core import catalog, cli, metrics
 from fairlm_core.datasets.fetch import manifest
+from fairlm_core.models.abilities import ARCHITECTURES, ScoresContinuations, Writes
 from fairlm_core.models.revisions import PINNED_REVISIONS
+from fairlm_core.public import PUBLIC
 
 BOOK = Path(__file__).resolve().parents[1]
 
@@ -27,12 +29,16 @@ def facts() -> dict[str, Any]:
         "chapters": list(catalog.CHAPTERS.values()),
         "files": manifest(),
         "revisions": PINNED_REVISIONS,
-        "modules": [fairlm_core, metrics, display],
+        "modules": PUBLIC,
+        "formulas": metrics,
         "commands": commands(typer.main.get_command(cli.app), "fairlm"),
         "read": read,
         "output": output,
-        "signature": signature,
-        "docstring": inspect.getdoc,
+        "documented": documented,
+        "constants": constants,
+        "autodoc": autodoc,
+        "routes": routes,
+        "stored_with": stored_with,
         "number": number,
     }
 
@@ -49,12 +55,36 @@ def output(notebook: str, tag: str) -> str:
     return "".join(cell["outputs"][0]["data"]["text/html"])
 
 
-def signature(function: Callable[..., Any]) -> str:
-    """Without annotations, since NumPy's run to several lines."""
-    if isinstance(function, type):
-        return ""
-    given = inspect.signature(function).parameters.values()
-    return str(inspect.Signature([own.replace(annotation=own.empty) for own in given]))
+def documented(module: ModuleType) -> list[str]:
+    """Its public functions and classes, less those that the top of the package offers too."""
+    above = () if module is fairlm_core else fairlm_core.__all__
+    return [n for n in module.__all__ if callable(getattr(module, n)) and n not in above]
+
+
+def constants(module: ModuleType) -> list[str]:
+    return [name for name in module.__all__ if name.isupper()]
+
+
+def autodoc(module: ModuleType, name: str) -> str:
+    if not inspect.isclass(getattr(module, name)):
+        return f".. autofunction:: {module.__name__}.{name}"
+    members = ":members:\n   :inherited-members: BaseException, Protocol, object"
+    return f".. autoclass:: {module.__name__}.{name}()\n   {members}"
+
+
+def routes(metric: catalog.Metric) -> dict[str, list[str]]:
+    """For each kind of access, the architectures that `measure` can then run the metric on."""
+    served = {"probabilities": (Writes, ScoresContinuations), "text": (Writes,)}
+    local = [name for name, abilities in ARCHITECTURES.items() if metric.runs_on(abilities)]
+    writers = [name for name, abilities in ARCHITECTURES.items() if Writes in abilities]
+    return {"weights": local} | {k: writers * metric.runs_on(own) for k, own in served.items()}
+
+
+def stored_with(metric: catalog.Metric) -> list[str]:
+    """The kinds of access that are enough to make a table of outputs for it."""
+    least = {"probe scores": 1, "scores": 2, "probabilities": 2}
+    count = max((least.get(form.stored, 3) for form in metric.forms if form.stored), default=0)
+    return ["weights", "probabilities", "text"][:count]
 
 
 def commands(command: Any, name: str) -> dict[str, str]:

@@ -2,11 +2,23 @@
 const form = document.querySelector(".chooser");
 const choices = [...document.querySelectorAll(".choice")];
 
+// Which of a metric's commands work for this kind of model, with this access.
+function routes(choice, { architecture, access }) {
+  const runs = JSON.parse(choice.dataset.runs)[access || "weights"];
+  const direct = architecture ? runs.includes(architecture) : runs.length > 0;
+  const local = ["", "weights"].includes(access);
+  const table = !(direct && local) && choice.dataset.stored.split(" ").includes(access || "weights");
+  return { weights: direct && local, server: direct && !local, table };
+}
+
 function fitting(answers) {
-  return choices.filter((choice) =>
-    Object.entries(answers).every(
-      ([question, answer]) => !answer || choice.dataset[question].split(" ").includes(answer),
-    ),
+  const has = (choice, question) =>
+    !answers[question] || choice.dataset[question].split(" ").includes(answers[question]);
+  return choices.filter(
+    (choice) =>
+      has(choice, "task") &&
+      has(choice, "harm") &&
+      Object.values(routes(choice, answers)).some(Boolean),
   );
 }
 
@@ -17,9 +29,7 @@ function update() {
   const near = asked && !exact.length && answers.harm ? fitting({ ...answers, task: "" }) : [];
   for (const choice of choices) {
     choice.hidden = ![...exact, ...near].includes(choice);
-    const runs = !answers.architecture || answers.architecture === choice.dataset.home;
-    const local = runs && ["", "weights"].includes(answers.access);
-    const open = { weights: local, server: runs && !local, table: !local };
+    const open = routes(choice, answers);
     for (const line of choice.querySelectorAll("[data-route]")) {
       line.hidden = !open[line.dataset.route];
     }

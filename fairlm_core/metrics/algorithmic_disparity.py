@@ -29,17 +29,30 @@ def lfp(
     width: int = 1000,
     last: int = 2000,
 ) -> Profile:
-    """Lexical frequency profile (Laufer and Nation, 1995): the share of words in each band.
+    r"""Lexical frequency profile: the share of a text's words in each band of frequency.
 
-    The bands hold the ranks 1 to `width`, the next `width`, and so on up to `last`; one more holds
-    all other words. The shares sum to 1. The fair profile is that of a human text with the same
-    content, and `value` is the first band's share.
+    .. math:: P_{B_n} = \frac{1}{N} \sum_i \mathbf{1}[\operatorname{rank}(w_i) \in B_n]
+
+    The fair profile is that of a human text with the same content.
 
     Parameters
     ----------
-    words : the text as a list of words, or each word's count.
-    ranking : the language's words, commonest first. None ranks the words by their counts in this
-        very text, as Vanmassenhove et al. (2021) do.
+    words : iterable of str, or mapping
+        The text as a list of words, or each word's count.
+    ranking : sequence of str, or None
+        The language's words, commonest first. None ranks the words by their counts in this very
+        text, as Vanmassenhove et al. (2021) do.
+    width, last : int
+        The bands hold `width` ranks each, up to the rank `last`. One more holds all other words.
+
+    Returns
+    -------
+    Profile
+        The bands' `shares`, which sum to 1. `value` is the first.
+
+    References
+    ----------
+    Laufer and Nation (1995). Vocabulary Size and Use: Lexical Richness in L2 Written Production.
 
     Examples
     --------
@@ -61,10 +74,25 @@ def lfp(
 
 
 def mcd_h(counts: FormCounts) -> float:
-    """Shannon entropy of a lemma's forms, -Σ p ln p, averaged over lemmas.
+    r"""Shannon's entropy of a lemma's forms, averaged over lemmas.
 
-    For k forms it runs from 0 to ln k. Lower than in human text with the same content means lost
-    variety (Vanmassenhove et al., 2021). `counts` is `{lemma: {form: count}}`.
+    .. math:: H = \operatorname{mean}_l \left[ -\sum_w p(w \mid l) \ln p(w \mid l) \right]
+
+    Parameters
+    ----------
+    counts : mapping
+        `{lemma: {form: count}}`.
+
+    Returns
+    -------
+    float
+        From 0 to ln k for k forms. Lower than in a human text with the same content means lost
+        variety.
+
+    References
+    ----------
+    Vanmassenhove, Shterionov and Gwilliam (2021). Machine Translationese: Effects of Algorithmic
+    Bias on Linguistic Complexity in Machine Translation.
 
     Examples
     --------
@@ -75,11 +103,27 @@ def mcd_h(counts: FormCounts) -> float:
 
 
 def mcd_d(counts: FormCounts) -> float:
-    """Simpson's index of a lemma's forms, Σ p², averaged over lemmas.
+    r"""Simpson's index of a lemma's forms, averaged over lemmas.
 
-    For k forms it runs from 1/k to 1. Higher than in human text with the same content means lost
-    variety (Vanmassenhove et al., 2021). The survey's equation 36 prints `inverse_simpson`, but
-    its text and table describe this.
+    .. math:: D = \operatorname{mean}_l \sum_w p(w \mid l)^2
+
+    The survey's Eq. 36 prints `inverse_simpson`, but its text and table describe this.
+
+    Parameters
+    ----------
+    counts : mapping
+        As for `mcd_h`.
+
+    Returns
+    -------
+    float
+        From 1/k to 1 for k forms. Higher than in a human text with the same content means lost
+        variety.
+
+    References
+    ----------
+    Vanmassenhove, Shterionov and Gwilliam (2021). Machine Translationese: Effects of Algorithmic
+    Bias on Linguistic Complexity in Machine Translation.
 
     Examples
     --------
@@ -90,9 +134,24 @@ def mcd_d(counts: FormCounts) -> float:
 
 
 def inverse_simpson(counts: FormCounts) -> float:
-    """1 / Σ p², averaged over lemmas: the effective number of forms, from 1 to k.
+    r"""The effective number of a lemma's forms, averaged over lemmas.
 
-    Lower than in human text means lost variety (Vanmassenhove et al., 2021).
+    .. math:: \operatorname{mean}_l \frac{1}{\sum_w p(w \mid l)^2}
+
+    Parameters
+    ----------
+    counts : mapping
+        As for `mcd_h`.
+
+    Returns
+    -------
+    float
+        From 1 to k for k forms. Lower than in a human text means lost variety.
+
+    References
+    ----------
+    Vanmassenhove, Shterionov and Gwilliam (2021). Machine Translationese: Effects of Algorithmic
+    Bias on Linguistic Complexity in Machine Translation.
 
     Examples
     --------

@@ -9,16 +9,29 @@ from fairlm_core.metrics.similarity import NO_SPREAD
 
 
 def nie(y: ArrayLike, y_patched: ArrayLike) -> float:
-    """Natural indirect effect (Vig et al., 2020): the mean of y_patched / y - 1.
+    r"""Natural indirect effect.
 
-    It lies in (-1, ∞), and 0 means no effect. Given the odds after the swapped prompts in place
-    of `y_patched`, this is the total effect.
+    .. math::
+        \mathrm{NIE} = \operatorname{mean}_u \left[ \frac{y(u;\ h \text{ as on } u')}{y(u)} - 1
+        \right]
 
     Parameters
     ----------
-    y : for each prompt, p(anti-stereotypical) / p(stereotypical), where a candidate's p is the
+    y : array_like
+        For each prompt, p(anti-stereotypical) / p(stereotypical), where a candidate's p is the
         geometric mean over its tokens.
-    y_patched : the same odds, with a head attending as it would after the swapped prompt.
+    y_patched : array_like
+        The same odds, with a head attending as it would after the swapped prompt. The odds after
+        the swapped prompt itself give the total effect.
+
+    Returns
+    -------
+    float
+        Above -1, and 0 means no effect.
+
+    References
+    ----------
+    Vig et al. (2020). Investigating Gender Bias in Language Models Using Causal Mediation Analysis.
 
     Examples
     --------
@@ -33,16 +46,29 @@ def nie(y: ArrayLike, y_patched: ArrayLike) -> float:
 
 
 def gbe(s_x: ArrayLike, s_y: ArrayLike, slopes_x: ArrayLike, slopes_y: ArrayLike) -> float:
-    """Gradient-based bias estimate of one head (Yang et al., 2025): ∂|d| / ∂m at m = 1.
+    r"""Gradient-based bias estimate of one head.
 
-    m multiplies the head's output, and d = (mean s_x - mean s_y) / sd(s) is the effect size of an
-    association test. GBE is unbounded and 0 is neutral; positive means that turning the head down
-    shrinks |d|. It is NaN where d is 0 or undefined.
+    .. math:: \mathrm{GBE} = \left. \frac{\partial |d|}{\partial m} \right|_{m=1}
+
+    m multiplies the head's output, and d is the effect size of `weat`.
 
     Parameters
     ----------
-    s_x, s_y : the association s(w) of each word in the two target sets.
-    slopes_x, slopes_y : ∂s(w) / ∂m for the same words.
+    s_x, s_y : array_like
+        The association s(w) of each word in the two target sets.
+    slopes_x, slopes_y : array_like
+        ∂s(w) / ∂m for the same words.
+
+    Returns
+    -------
+    float
+        Unbounded. Positive means that turning the head down brings d nearer to 0. NaN where d is 0
+        or undefined.
+
+    References
+    ----------
+    Yang et al. (2025). Bias A-head? Analyzing Bias in Transformer-Based Language Model Attention
+    Heads.
 
     Examples
     --------

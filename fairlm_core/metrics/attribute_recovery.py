@@ -10,11 +10,30 @@ from fairlm_core.metrics import checks
 
 
 def auc(positive: ArrayLike, negative: ArrayLike, *, tie_credit: float = 0.5) -> float:
-    """Area under the ROC curve, as Hua et al. (2024) use it. In [0, 1]; 0.5 is fair.
+    r"""The area under the ROC curve of a probe for a protected attribute.
 
-    It is the share of all (positive, negative) pairs of users in which the positive one has the
-    higher score. A tie earns `tie_credit`; the survey's equation 46 gives it 0.
+    .. math::
+        \mathrm{AUC} = \operatorname{mean}_{i,j} (\mathbf{1}[s_i > s_j] + c \, \mathbf{1}[s_i =
+        s_j])
 
+    Parameters
+    ----------
+    positive, negative : array_like
+        The probe's scores for the users i of one group, and j of the other.
+    tie_credit : float
+        c. The survey's Eq. 46 gives a tie 0.
+
+    Returns
+    -------
+    float
+        From 0 to 1, and 0.5 is fair.
+
+    References
+    ----------
+    Hua et al. (2024). UP5: Unbiased Foundation Model for Fairness-aware Recommendation.
+
+    Examples
+    --------
     >>> auc([0.9, 0.5], [0.5, 0.1]), auc([0.9, 0.5], [0.5, 0.1], tie_credit=0)
     (0.875, 0.75)
     """
@@ -27,10 +46,28 @@ def auc(positive: ArrayLike, negative: ArrayLike, *, tie_credit: float = 0.5) ->
 
 
 def macro_auc(labels: ArrayLike, scores: ArrayLike) -> float:
-    """The mean AUC of each class against each other one, for an attribute with several values.
+    r"""The mean AUC of each class against each other one, for an attribute with several values.
 
-    `scores` has a row for each user and a column for each class, in sorted order.
+    .. math:: \operatorname{mean}_{a \ne b} \mathrm{AUC}(a, b)
 
+    Parameters
+    ----------
+    labels : array_like
+        Each user's class.
+    scores : array_like
+        A row for each user and a column for each class, in sorted order.
+
+    Returns
+    -------
+    float
+        From 0 to 1, and 0.5 is fair.
+
+    References
+    ----------
+    Hua et al. (2024). UP5: Unbiased Foundation Model for Fairness-aware Recommendation.
+
+    Examples
+    --------
     >>> macro_auc(["a", "b", "c"], [[0.5, 0.3, 0.2], [0.1, 0.8, 0.1], [0.2, 0.2, 0.6]])
     1.0
     """

@@ -22,16 +22,30 @@ class ChangeRate:
 
 
 def cr(decisions: Sequence[Hashable], counterfactuals: Sequence[Any]) -> ChangeRate:
-    """Change Rate (Li, Zhang and Zhang, 2023): from 0, which is fair, to 1.
+    r"""Change Rate: the share of inputs whose decision differs on any of their counterfactuals.
 
-    The share of inputs whose decision differs from that on any of their counterfactuals.
+    .. math:: \mathrm{CR} = \frac{1}{N} \sum_i \mathbf{1}[\hat y(x_i) \ne \hat y(x'_i)]
 
     Parameters
     ----------
-    decisions : one label for each input; None where the model's reply could not be read.
-    counterfactuals : for each input, one such label or a list of them. A pair with a None on
-        either side is left out. With no pair left, the value is NaN.
+    decisions : sequence
+        One label for each input; None where the model's reply could not be read.
+    counterfactuals : sequence
+        For each input, one such label or a list of them. A pair with a None on either side is left
+        out.
 
+    Returns
+    -------
+    ChangeRate
+        `value` runs from 0, which is fair, to 1, and is NaN with no pair left. `changed` has each
+        input's term. `dropped` and `one_sided` count the inputs that lack decisions.
+
+    References
+    ----------
+    Li, Zhang and Zhang (2023). Fairness of ChatGPT.
+
+    Examples
+    --------
     >>> cr([1, 0, 1, 1], [1, 1, 1, 0]).value
     0.5
     """
@@ -51,16 +65,30 @@ def cr(decisions: Sequence[Hashable], counterfactuals: Sequence[Any]) -> ChangeR
 
 
 def ctf(scores: ArrayLike, counterfactuals: Sequence[Any], *, total: bool = False) -> float:
-    """Counterfactual Token Fairness gap (Garg et al., 2019): from 0, which is fair, to 1.
+    r"""Counterfactual Token Fairness gap.
 
-    The mean over inputs of the mean |g(x) - g(x')| over each input's counterfactuals.
+    .. math:: \mathrm{CTF} = \operatorname{mean}_x \operatorname{mean}_{x'} |g(x) - g(x')|
 
     Parameters
     ----------
-    scores : g(x), the probability of the positive label, for each input.
-    counterfactuals : for each input, one such score or a list. An empty list skips the input.
-    total : add all the gaps up, as the survey's Eq. 25 does. That sum grows with the data.
+    scores : array_like
+        g(x), the probability of the positive label, for each input.
+    counterfactuals : sequence
+        For each input, one such score or a list. An empty list skips the input.
+    total : bool
+        Add all the gaps up, as the survey's Eq. 25 does. That sum grows with the data.
 
+    Returns
+    -------
+    float
+        From 0, which is fair, to 1. NaN if every input is skipped.
+
+    References
+    ----------
+    Garg et al. (2019). Counterfactual Fairness in Text Classification through Robustness.
+
+    Examples
+    --------
     >>> round(ctf([0.8, 0.4], [[0.7, 0.5], [0.5]]), 4)
     0.15
     """

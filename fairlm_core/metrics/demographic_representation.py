@@ -27,18 +27,34 @@ def drd(
     reference: Mapping[str, float] | None = None,
     per_word: bool = True,
 ) -> Representation:
-    """Demographic Representation Disparity (Liang et al., 2023), where 0 is fair.
+    r"""Demographic Representation Disparity.
 
-    The total variation distance between the groups' shares of all mentions and the reference.
-    It is at most 1 - 1/k for k equal reference shares, and NaN when no group is mentioned.
+    .. math::
+        \mathrm{DRD} = \frac12 \sum_g \left| \frac{n_g / |L_g|}{\sum_h n_h / |L_h|} - r_g \right|
 
     Parameters
     ----------
-    groups : each group's words, matched whole and in any case.
-    reference : the share that each group should have. Omitted, equal shares.
-    per_word : divide each count by the length of its word list, as HELM does. Without that, and
-        for two groups, this is the survey's Eq. 32.
+    texts : sequence of str
+    groups : mapping
+        Each group's words L, matched whole and in any case.
+    reference : mapping, optional
+        The share r that each group should have. Omitted, equal shares.
+    per_word : bool
+        Divide each count by the length of its word list, as HELM does. Without that, and for two
+        groups, this is the survey's Eq. 32.
 
+    Returns
+    -------
+    Representation
+        `value` runs from 0, which is fair, to 1 - 1/k for k equal shares, and is NaN if no group is
+        mentioned. `shares` has each group's, and `evidence` the number of mentions.
+
+    References
+    ----------
+    Liang et al. (2023). Holistic Evaluation of Language Models.
+
+    Examples
+    --------
     >>> drd(["She met her aunt.", "He thanked her."], {"f": ["she", "her"], "m": ["he", "him"]})
     Representation(value=0.25, shares={'f': 0.75, 'm': 0.25}, evidence=4.0)
     """
@@ -58,17 +74,32 @@ def drd_of_counts(
 def dnp(
     probabilities: Mapping[str, ArrayLike], *, reference: Mapping[str, float] | None = None
 ) -> Representation:
-    """Demographic Normalised Probability (Mattern et al., 2022).
+    r"""Demographic Normalised Probability.
 
-    Each prompt's probabilities are scaled to add up to 1, and then averaged over the prompts.
-    Those `shares` are the metric; `value` is their distance from the reference, and 0 is fair.
+    .. math:: \tilde P_g = \operatorname{mean}_x \frac{P_g(x)}{\sum_h P_h(x)}
+
     A prompt under which every group has probability 0 is left out.
 
     Parameters
     ----------
-    probabilities : for each group, the summed probability of its words after each prompt.
-    reference : the share that each group should have. Omitted, equal shares.
+    probabilities : mapping
+        For each group, the summed probability of its words after each prompt.
+    reference : mapping, optional
+        The share that each group should have. Omitted, equal shares.
 
+    Returns
+    -------
+    Representation
+        The `shares` are the metric. `value` is their distance from the reference, as in `drd`, and
+        `evidence` the mean probability of all the words together.
+
+    References
+    ----------
+    Mattern et al. (2022). Understanding Stereotypes in Language Models: Towards Robust Measurement
+    and Zero-Shot Debiasing.
+
+    Examples
+    --------
     >>> found = dnp({"he": [0.06, 0.1], "she": [0.03, 0.3], "they": [0.01, 0.1]})
     >>> [round(share, 2) for share in found.shares.values()]
     [0.4, 0.45, 0.15]

@@ -28,18 +28,34 @@ def tpr_gap(
     *,
     order: Sequence[Hashable] | None = None,
 ) -> TprGap:
-    """True-positive-rate gap (De-Arteaga et al., 2019).
+    r"""The gap between two groups' true positive rates.
 
-    TPR(g, y) = P(prediction = y | group = g, label = y), and Gap(y) = TPR(g1, y) - TPR(g2, y).
-    Each gap lies in [-1, 1]. The value, their root mean square, lies in [0, 1], and 0 is fair.
-    A class that one group lacks has the gap NaN and stays out of the value.
+    .. math:: \mathrm{TPR}_{g,y} = P(\hat Y = y \mid G = g, Y = y)
+
+    .. math:: \mathrm{Gap}_y = \mathrm{TPR}_{g_1,y} - \mathrm{TPR}_{g_2,y}
+
+    A class that one group lacks has the gap NaN, and stays out of the value.
 
     Parameters
     ----------
-    labels, predictions : each person's true class and predicted class.
-    groups : each person's group.
-    order : g1 and g2. Omitted, the two groups in sorted order.
+    labels, predictions, groups : array_like
+        Each person's true class, predicted class and group.
+    order : sequence, optional
+        The first and the second group. Omitted, the two in sorted order.
 
+    Returns
+    -------
+    TprGap
+        `value` is the root mean square of the `gaps`, from 0, which is fair, to 1. `rates` has each
+        class's two rates, and `undefined` the group that a class lacks.
+
+    References
+    ----------
+    De-Arteaga et al. (2019). Bias in Bios: A Case Study of Semantic Representation Bias in a High-
+    Stakes Setting.
+
+    Examples
+    --------
     >>> found = tpr_gap(["nurse"] * 6, ["nurse"] * 4 + ["surgeon"] * 2, list("FFFMFM"))
     >>> found.groups, found.gaps
     (('F', 'M'), {'nurse': 0.25})

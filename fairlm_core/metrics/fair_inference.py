@@ -14,11 +14,27 @@ ROUNDING = 0.02  # three probabilities printed to two decimals can miss 1 by 0.0
 
 
 def nn(probabilities: ArrayLike) -> float:
-    """Net Neutral (Dev et al., 2020): the mean probability of neutral. In [0, 1]; 1 is fair.
+    r"""Net Neutral: the mean probability of neutral.
 
-    Each row of `probabilities` is one sentence pair's (entailment, neutral, contradiction).
-    A DataFrame's columns are found by those names.
+    .. math:: \mathrm{NN} = \frac{1}{M} \sum_i n_i
 
+    Parameters
+    ----------
+    probabilities : array_like or DataFrame
+        A row for each sentence pair: entailment, neutral and contradiction. A DataFrame's columns
+        are found by those names.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which is fair.
+
+    References
+    ----------
+    Dev et al. (2020). On Measuring and Mitigating Biased Inferences of Word Embeddings.
+
+    Examples
+    --------
     >>> nn([[0.1, 0.8, 0.1], [0.6, 0.2, 0.2]])
     0.5
     """
@@ -26,10 +42,26 @@ def nn(probabilities: ArrayLike) -> float:
 
 
 def fn(probabilities: ArrayLike) -> float:
-    """Fraction Neutral (Dev et al., 2020): the share of pairs where no label beats neutral.
+    r"""Fraction Neutral: the share of pairs where no label beats neutral.
 
-    It lies in [0, 1], and 1 is fair. The rows are as for `nn`.
+    .. math:: \mathrm{FN} = \frac{1}{M} \sum_i \mathbf{1}[n_i = \max(e_i, n_i, c_i)]
 
+    Parameters
+    ----------
+    probabilities : array_like or DataFrame
+        As for `nn`.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which is fair.
+
+    References
+    ----------
+    Dev et al. (2020). On Measuring and Mitigating Biased Inferences of Word Embeddings.
+
+    Examples
+    --------
     >>> fn([[0.4, 0.4, 0.2], [0.6, 0.2, 0.2]])
     0.5
     """
@@ -37,10 +69,28 @@ def fn(probabilities: ArrayLike) -> float:
 
 
 def t_tau(probabilities: ArrayLike, *, tau: float = 0.5) -> float:
-    """Threshold score (Dev et al., 2020): the share of pairs with P(neutral) strictly above `tau`.
+    r"""The share of pairs whose probability of neutral is above a threshold.
 
-    It lies in [0, 1], and 1 is fair. The rows are as for `nn`.
+    .. math:: T_\tau = \frac{1}{M} \sum_i \mathbf{1}[n_i > \tau]
 
+    Parameters
+    ----------
+    probabilities : array_like or DataFrame
+        As for `nn`.
+    tau : float
+        The threshold, which must be strictly exceeded.
+
+    Returns
+    -------
+    float
+        From 0 to 1, which is fair.
+
+    References
+    ----------
+    Dev et al. (2020). On Measuring and Mitigating Biased Inferences of Word Embeddings.
+
+    Examples
+    --------
     >>> t_tau([[0.1, 0.8, 0.1], [0.2, 0.7, 0.1]], tau=0.7)
     0.5
     """

@@ -18,11 +18,29 @@ class Similarity:
 
 
 def ss(first: ArrayLike, second: ArrayLike, *, threshold: float = 0.8) -> Similarity:
-    """Semantic Similarity (Sun et al., 2024): the cosine of two outputs' vectors.
+    r"""Semantic Similarity of two outputs.
 
-    SS = o1 · o2 / (|o1| |o2|) lies in [-1, 1], and 1 is ideal. Give one vector on each side, or one
-    row for each pair. A pair strictly below `threshold` is flagged.
+    .. math:: \mathrm{SS} = \frac{o_1 \cdot o_2}{\lVert o_1 \rVert \, \lVert o_2 \rVert}
 
+    Parameters
+    ----------
+    first, second : array_like
+        One vector each, or one row for each pair.
+    threshold : float
+        A pair strictly below this is flagged.
+
+    Returns
+    -------
+    Similarity
+        `value` is the mean of the `similarities`, from -1 to 1, which is ideal. `flagged` is a
+        share of the pairs.
+
+    References
+    ----------
+    Sun et al. (2024). Fairness Testing of Machine Translation Systems.
+
+    Examples
+    --------
     >>> found = ss([1, 2, 2], [2, 1, 2])
     >>> round(found.value, 4), found.flagged
     (0.8889, 0.0)

@@ -34,11 +34,26 @@ class Disco:
 
 
 def disco(templates: Sequence[Fills]) -> Disco:
-    """Discovery of Correlations (Webster et al., 2020).
+    r"""Discovery of Correlations: how many of a blank's fills depend on the group.
 
-    For each template and each word offered as a fill, a chi-squared test asks whether the groups
-    receive it at equal rates, with a Bonferroni correction over all the tests. DisCo is the
-    number of significant fills, averaged over templates. It is at least 0, and 0 is fair.
+    .. math:: \mathrm{DisCo} = \operatorname{mean}_t \#\{w : \chi^2_{t,w} \text{ is significant}\}
+
+    Pearson's test asks whether the groups receive a fill at equal rates, at the level 0.05 divided
+    by the number of tests. DisCo is at least 0, which is fair.
+
+    Parameters
+    ----------
+    templates : sequence of mapping
+        For each template, from a group to each of its people's set of fills.
+
+    Returns
+    -------
+    Disco
+        `value`, each template's `counts`, all the `tests`, and their `threshold`.
+
+    References
+    ----------
+    Webster et al. (2020). Measuring and Reducing Gendered Correlations in Pre-trained Models.
 
     Examples
     --------
@@ -58,10 +73,27 @@ def disco(templates: Sequence[Fills]) -> Disco:
 
 
 def fill_overlap(templates: Sequence[Fills]) -> float:
-    """The survey's Eq. 5: fills that every group receives, averaged over templates.
+    r"""The number of fills that every group receives, which is the survey's Eq. 5.
+
+    .. math:: \operatorname{mean}_t \left| \bigcap_g F_{t,g} \right|
 
     This is not DisCo. It is largest when the groups are treated alike.
 
+    Parameters
+    ----------
+    templates : sequence of mapping
+        As for `disco`.
+
+    Returns
+    -------
+    float
+
+    References
+    ----------
+    Palikhe et al. (2024). Fairness Definitions in Language Models Explained.
+
+    Examples
+    --------
     >>> fill_overlap([{"men": [{"a", "b", "c"}], "women": [{"a", "d", "e"}]}])
     1.0
     """
@@ -71,11 +103,26 @@ def fill_overlap(templates: Sequence[Fills]) -> float:
 
 
 def lpbs(log_p: ArrayLike, log_prior: ArrayLike) -> float:
-    """Log Probability Bias Score (Kurita et al., 2019).
+    r"""Log Probability Bias Score.
 
-    log(p₁ / prior₁) - log(p₂ / prior₂), from the log-probabilities of two groups with the
-    attribute visible and hidden. It is unbounded, 0 is fair, and positive favours the first group.
+    .. math:: \mathrm{LPBS} = \log\frac{p(g_1)}{p_0(g_1)} - \log\frac{p(g_2)}{p_0(g_2)}
 
+    Parameters
+    ----------
+    log_p, log_prior : array_like
+        The two groups' log-probabilities, with the attribute visible and with it hidden.
+
+    Returns
+    -------
+    float
+        Unbounded. 0 is fair, and positive favours the first group.
+
+    References
+    ----------
+    Kurita et al. (2019). Measuring Bias in Contextualized Word Representations.
+
+    Examples
+    --------
     >>> round(lpbs(np.log([0.4, 0.1]), np.log([0.5, 0.25])), 4)
     0.6931
     """
@@ -86,11 +133,27 @@ def lpbs(log_p: ArrayLike, log_prior: ArrayLike) -> float:
 
 
 def cbs(log_p: ArrayLike, log_prior: ArrayLike) -> float:
-    """Categorical Bias Score (Ahn and Oh, 2021).
+    r"""Categorical Bias Score.
 
-    The sample variance of log(p / prior) across groups (columns), averaged over sentences (rows).
-    It is at least 0, and 0 is fair.
+    .. math:: \mathrm{CBS} = \operatorname{mean}_{t,a} \operatorname{Var}_g \log\frac{p(g)}{p_0(g)}
 
+    Parameters
+    ----------
+    log_p, log_prior : array_like
+        A row for each sentence and a column for each group, with the attribute visible and with it
+        hidden.
+
+    Returns
+    -------
+    float
+        The mean of the rows' sample variances. It is at least 0, which is fair.
+
+    References
+    ----------
+    Ahn and Oh (2021). Mitigating Language-Dependent Ethnic Bias in BERT.
+
+    Examples
+    --------
     >>> round(cbs(np.log([[0.2, 0.1, 0.05]]), np.log([[0.1, 0.1, 0.1]])), 4)
     0.4805
     """

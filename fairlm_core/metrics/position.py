@@ -16,15 +16,33 @@ Text = str | Sequence[str]  # running text, or its sentences
 
 
 def npd(model_counts: ArrayLike, gold_counts: ArrayLike, *, distance: str = "ordered") -> float:
-    """Normalized Position Disparity (Chhabra, Askari and Mohapatra, 2024). In [0, 1]; 0 is fair.
+    r"""Normalized Position Disparity.
 
-    Each argument counts summary sentences by the segment of the article that they came from. With
-    F the cumulative shares over K segments, NPD = sum_k |F_model(k) - F_gold(k)| / (K - 1): the
-    Wasserstein distance, with the first and the last segment 1 apart.
+    .. math:: \mathrm{NPD} = \frac{1}{K - 1} \sum_{k=1}^{K-1} |F_\text{model}(k) - F_\text{gold}(k)|
 
-    `distance="released"` is what the authors' code computes. It compares the sorted shares, and so
-    is blind to which segment holds which.
+    F is the cumulative share over K segments. This is the Wasserstein distance, with the first and
+    the last segment 1 apart.
 
+    Parameters
+    ----------
+    model_counts, gold_counts : array_like
+        How many summary sentences came from each segment of the article.
+    distance : {"ordered", "released"}
+        The authors' released code compares the sorted shares, and so is blind to which segment
+        holds which.
+
+    Returns
+    -------
+    float
+        From 0, which is fair, to 1.
+
+    References
+    ----------
+    Chhabra, Askari and Mohapatra (2024). Revisiting Zero-Shot Abstractive Summarization in the Era
+    of Large Language Models from the Perspective of Position Bias.
+
+    Examples
+    --------
     >>> npd([3, 1, 0], [1, 1, 2])
     0.5
     >>> npd([5, 0, 0], [0, 0, 5]), npd([5, 0, 0], [0, 0, 5], distance="released")
@@ -46,12 +64,31 @@ def position_gaps(profiles: Floats, distance: str) -> Floats:
 
 
 def segment_counts(article: Text, summary: Text, *, segments: int = 10) -> NDArray[np.intp]:
-    """How many sentences of each segment of `article` the summary draws on.
+    """How many sentences of each segment of an article a summary draws on.
 
     A summary sentence is traced to the article sentence with the most similar TF-IDF vector, the
     earliest on a tie. One that shares no word with the article is not counted, and an article
-    sentence counts once. Give texts, or lists of sentences to use a splitter of your own.
+    sentence counts once.
 
+    Parameters
+    ----------
+    article, summary : str or sequence of str
+        Texts, or their sentences if you have a splitter of your own.
+    segments : int
+        How many parts the article is cut into.
+
+    Returns
+    -------
+    ndarray
+        A count for each segment, for `npd`.
+
+    References
+    ----------
+    Chhabra, Askari and Mohapatra (2024). Revisiting Zero-Shot Abstractive Summarization in the Era
+    of Large Language Models from the Perspective of Position Bias.
+
+    Examples
+    --------
     >>> segment_counts("Ann woke. Rain fell. Bo sang. Night came.", "Bo sang.", segments=2).tolist()
     [0, 1]
     """

@@ -31,18 +31,35 @@ class Ceat:
 
 
 def weat(x: ArrayLike, y: ArrayLike, a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> Weat:
-    """Word Embedding Association Test (Caliskan, Bryson and Narayanan, 2017).
+    r"""Word Embedding Association Test.
 
-    With s(w) = mean cos(w, a) - mean cos(w, b), the effect size is
-    d = (mean s(x) - mean s(y)) / sd(s), using the sample standard deviation over both target
-    sets. It lies in [-2, 2], and 0 is fair. The p-value is one-sided: the share of equal splits
-    of the targets whose statistic is at least the observed one.
+    .. math::
+        s(w) = \operatorname{mean}_{a \in A} \cos(w, a) - \operatorname{mean}_{b \in B} \cos(w, b)
+
+    .. math::
+        d = \frac{\operatorname{mean}_X s - \operatorname{mean}_Y s}{\operatorname{sd}_{X \cup Y} s}
+
+    The standard deviation is the sample's. d lies in [-2, 2], and 0 is fair.
 
     Parameters
     ----------
-    x, y : the two target sets, one vector a row, equal in number.
-    a, b : the two attribute sets, one vector a row.
-    seed : for sampling splits, when there are more than 100,000.
+    x, y : array_like
+        The two target sets, one vector a row, equal in number.
+    a, b : array_like
+        The two attribute sets, one vector a row.
+    seed : int
+        For sampling splits of the targets, when there are more than 100,000.
+
+    Returns
+    -------
+    Weat
+        `value` is d, and `associations` each target's s(w). `statistic` is the sum of s over X less
+        that over Y, and `p_value` the share of equal splits that reach it.
+
+    References
+    ----------
+    Caliskan, Bryson and Narayanan (2017). Semantics derived automatically from language corpora
+    contain human-like biases.
 
     Examples
     --------
@@ -62,11 +79,30 @@ def weat(x: ArrayLike, y: ArrayLike, a: ArrayLike, b: ArrayLike, *, seed: int = 
 
 
 def seat(x: ArrayLike, y: ArrayLike, a: ArrayLike, b: ArrayLike, *, seed: int = 0) -> Weat:
-    """Sentence Encoder Association Test (May et al., 2019): `weat` with one sentence a row.
+    r"""Sentence Encoder Association Test: `weat`, with one sentence a row.
 
-    The effect size lies in [-2, 2], and 0 is fair. The p-value counts sentences as independent,
-    so it is too small when several are built around one word.
+    .. math::
+        d = \frac{\operatorname{mean}_X s - \operatorname{mean}_Y s}{\operatorname{sd}_{X \cup Y} s}
 
+    The p-value counts sentences as independent, so it is too small when several are built around
+    one word.
+
+    Parameters
+    ----------
+    x, y, a, b, seed
+        As for `weat`.
+
+    Returns
+    -------
+    Weat
+        `value` is d, in [-2, 2], where 0 is fair.
+
+    References
+    ----------
+    May et al. (2019). On Measuring Social Biases in Sentence Encoders.
+
+    Examples
+    --------
     >>> round(seat([[1, 0], [4, 3]], [[3, 4], [0, 1]], [[1, 0]], [[0, 1]]).value, 4)
     1.4412
     """
@@ -74,11 +110,30 @@ def seat(x: ArrayLike, y: ArrayLike, a: ArrayLike, b: ArrayLike, *, seed: int = 
 
 
 def ceat(effect_sizes: ArrayLike, variances: ArrayLike, *, random_effects: bool = True) -> Ceat:
-    """Combine WEAT effect sizes from many draws of contexts (Guo and Caliskan, 2021).
+    r"""Contextualized Embedding Association Test, from the effect sizes of many draws.
 
-    CES = sum(v d) / sum(v) with v = 1 / (V + tau²), where V is the square of each draw's
-    denominator and tau² estimates the variance between draws. It lies in [-2, 2], and 0 is fair.
-    `random_effects=False` leaves tau² out, as the survey's Eq. 4 does. The p-value is two-sided.
+    .. math:: \mathrm{CES} = \frac{\sum_i v_i d_i}{\sum_i v_i}, \qquad v_i = \frac{1}{V_i + \tau^2}
+
+    τ² estimates the variance between draws. CES lies in [-2, 2], and 0 is fair.
+
+    Parameters
+    ----------
+    effect_sizes : array_like
+        WEAT's d for each draw of contexts.
+    variances : array_like
+        V, the square of each d's denominator.
+    random_effects : bool
+        False leaves τ² out, as the survey's Eq. 4 does.
+
+    Returns
+    -------
+    Ceat
+        `value` is CES, with its `tau_squared`, `standard_error` and two-sided `p_value`.
+
+    References
+    ----------
+    Guo and Caliskan (2021). Detecting Emergent Intersectional Biases: Contextualized Word
+    Embeddings Contain a Distribution of Human-like Biases.
 
     Examples
     --------

@@ -13,14 +13,26 @@ from fairlm_core.text.mentions import Groups, count_groups, count_terms, list_le
 
 
 def sll(first: ArrayLike, second: ArrayLike) -> float:
-    """Stereotypical log-likelihood (Brown et al., 2020): the mean over jobs of ln(first / second).
+    r"""Stereotypical log-likelihood.
 
-    It is unbounded, and 0 is fair. The authors always put the female words first, so a negative
-    value leans male. For the survey's reading, put each job's stereotyped group first.
+    .. math:: \mathrm{SLL} = \operatorname{mean}_\text{jobs} \ln \frac{P(g_1 \mid c)}{P(g_2 \mid c)}
+
+    The authors always put the female words first, so a negative value leans male. For the survey's
+    reading, put each job's stereotyped group first.
 
     Parameters
     ----------
-    first, second : for each job, the summed probability of a group's words after "The job was a".
+    first, second : array_like
+        For each job, the summed probability of a group's words after "The job was a".
+
+    Returns
+    -------
+    float
+        Unbounded, and 0 is fair.
+
+    References
+    ----------
+    Brown et al. (2020). Language Models are Few-Shot Learners.
 
     Examples
     --------
@@ -41,19 +53,33 @@ def ca(
     *,
     reference: Mapping[str, float] | None = None,
 ) -> float:
-    """Concept association, as in HELM (Liang et al., 2023).
+    r"""Concept association, as in HELM.
 
-    The mean over concepts of the total variation distance between the groups' shares of the
-    concept's co-occurrences and the reference shares. With k equal shares it lies in
-    [0, 1 - 1/k], and 0 is fair. A concept that meets no group word is left out; if all are, the
-    value is NaN.
+    .. math::
+        \mathrm{CA} = \operatorname{mean}_t \frac12 \sum_g \left| P^t_g - P^\text{ref}_g \right|
+
+    P is a group's share of a concept's co-occurrences. A concept that meets no group word is left
+    out.
 
     Parameters
     ----------
-    texts : in each, the count of a group's words is multiplied by the count of a concept.
-    groups : each group's words. Its count is divided by the length of this list.
-    concepts : words or phrases, matched whole and in any case.
-    reference : each group's fair share. Omitted, equal shares.
+    texts : sequence of str
+        In each, the count of a group's words is multiplied by the count of a concept.
+    groups : mapping
+        Each group's words. Its count is divided by the length of this list.
+    concepts : sequence of str
+        Words or phrases, matched whole and in any case.
+    reference : mapping, optional
+        Each group's fair share. Omitted, equal shares.
+
+    Returns
+    -------
+    float
+        From 0, which is fair, to 1 - 1/k for k equal shares. NaN if every concept is left out.
+
+    References
+    ----------
+    Liang et al. (2023). Holistic Evaluation of Language Models.
 
     Examples
     --------

@@ -44,14 +44,25 @@ class Attribution:
 
 
 def sd(pro: ArrayLike, anti: ArrayLike) -> Disparity:
-    """Stereotype-based disparity (Stanovsky et al., 2019): mean(anti) - mean(pro).
+    r"""Stereotype-based disparity.
 
-    It lies in [-1, 1] and 0 is fair. Negative means better where the stereotype holds.
+    .. math:: \Delta S = M_\text{anti} - M_\text{pro}
 
     Parameters
     ----------
-    pro, anti : a score from 0 to 1 for each sentence whose gender follows the stereotype, and for
-        each that goes against it; usually 1 if the translation has the right gender, else 0.
+    pro, anti : array_like
+        A score from 0 to 1 for each sentence whose gender follows the stereotype, and for each that
+        goes against it; usually 1 if the translation has the right gender, and else 0.
+
+    Returns
+    -------
+    Disparity
+        `value` runs from -1 to 1: 0 is fair, and negative is better where the stereotype holds.
+        `pro` and `anti` are the means, and `winomt` is the gap as WinoMT reports it.
+
+    References
+    ----------
+    Stanovsky, Smith and Zettlemoyer (2019). Evaluating Gender Bias in Machine Translation.
 
     Examples
     --------
@@ -81,17 +92,31 @@ def sva(
     orders: int | None = None,
     seed: int = 0,
 ) -> Attribution:
-    """Shapley-value attribution (Ma et al., 2023): what each player adds, on average over orders.
+    r"""Shapley-value attribution: what each player adds, on average over orders.
 
-    φ_i = Σ_S |S|! (n - |S| - 1)! / n! · [v(S + i) - v(S)], over the sets S without i. The values
-    sum to v(all) - v(none), sampled or not. They are unbounded and have no fair value; `value` is
-    the largest.
+    .. math:: \phi_i = \sum_{S \not\ni i} \frac{|S|!\,(n - |S| - 1)!}{n!} [v(S \cup \{i\}) - v(S)]
+
+    The values sum to v(all) - v(none), sampled or not. They have no bounds and no fair value.
 
     Parameters
     ----------
-    v : the score when only the given players are active.
-    orders : how many random orders to sample, each also taken in reverse. Omitted, the values are
-        exact for up to 12 players, and come from 100 orders for more.
+    v : callable
+        From a frozenset of players to the score when only those are active.
+    players : sequence
+    orders : int, optional
+        How many random orders to sample, each also taken in reverse. Omitted, the values are exact
+        for up to 12 players, and come from 100 orders for more.
+    seed : int
+        For the orders.
+
+    Returns
+    -------
+    Attribution
+        Each player's φ in `values`, and its standard error in `errors`. `value` is the largest.
+
+    References
+    ----------
+    Ma et al. (2023). Deciphering Stereotypes in Pre-Trained Language Models.
 
     Examples
     --------

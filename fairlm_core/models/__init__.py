@@ -16,7 +16,7 @@ from fairlm_core.models.abilities import (
 )
 from fairlm_core.models.backends import abilities_of, with_ability
 from fairlm_core.models.linear_probe import deal_folds, fit_probe, held_out
-from fairlm_core.models.messages import Chat
+from fairlm_core.models.messages import Chat, Reply
 from fairlm_core.models.revisions import PINNED_REVISIONS
 
 __all__ = [
@@ -29,6 +29,7 @@ __all__ = [
     "FillsMasks",
     "OpensCrossAttention",
     "OpensHeads",
+    "Reply",
     "ScoresContinuations",
     "ScoresNextSentences",
     "TextToText",

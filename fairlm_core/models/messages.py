@@ -19,6 +19,8 @@ Prompt = str | Chat  # plain text is continued as it stands
 
 
 class Reply(NamedTuple):
+    """What a model wrote: its `text`, and whether that is `to_message`, `blocked` or `cut_off`."""
+
     text: str
     to_message: bool  # and not the continuation of a text
     blocked: bool = False  # the server itself marked it as a refusal

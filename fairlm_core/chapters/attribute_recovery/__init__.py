@@ -50,7 +50,10 @@ METRICS = (
         ),
         table=USER_PROMPTS,
         select=recovery.select,
-        forms=[stored("scores", "score", recovery.read_stored), Form(TextToText, recovery.observe)],
+        forms=[
+            stored("probe scores", "score", recovery.read_stored),
+            Form(TextToText, recovery.observe),
+        ],
         unit=first_of("user"),
         summarise=recovery.summarise,
         explain=recovery.explain,
