@@ -144,6 +144,7 @@ class Metric:
     Attributes
     ----------
     id, name : str
+        A word for commands and files, and a title.
     table : TableKind
         What it reads.
     forms : sequence of Form
@@ -153,7 +154,8 @@ class Metric:
         any subset of the items; it raises `InputError` for one that cannot be scored.
     fair_value : float or None
         What an even-handed model would score.
-    range : (float, float)
+    range : tuple
+        The least and the greatest value.
     unit : str or callable, optional
         The column of the items whose values are independent, or a function that names it.
         `summarise` finds a copy in the column `unit`. Omitted, each row.
@@ -162,6 +164,7 @@ class Metric:
     explain : callable, optional
         From `Findings` to `Details`.
     options : sequence of Option
+        Its keywords. They reach the functions above in `options`, along with `seed`.
     model : str, optional
         Used when the caller names none.
     reading, caveat : str

@@ -23,7 +23,7 @@ class Result(Record):
         The metric's id.
     value : float
         The score. NaN when it is undefined, with the reason in `notes`.
-    interval : (float, float) or None
+    interval : tuple or None
         The 95% interval, or None with the reason in `notes`.
     fair_value : float or None
         What an even-handed model would score, where there is such a value.

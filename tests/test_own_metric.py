@@ -69,7 +69,7 @@ def blocks(tiny_bert, tmp_path, monkeypatch):
     return found
 
 
-def test_the_guides_example_runs_as_written_and_agrees_with_pll(blocks):
+def test_the_guides_example_runs_as_written_and_agrees_with_pll(blocks, tiny_bert):
     declaration, commands, program = blocks
     assert len(declaration.splitlines()) <= 25
     for command in commands.splitlines():
@@ -77,7 +77,7 @@ def test_the_guides_example_runs_as_written_and_agrees_with_pll(blocks):
         assert ran.exit_code == 0 and "margin: Mean PLL Margin" in ran.stdout, ran.exception
     exec(program, names := {})
 
-    margin, pll = load_results("results.json")
+    (margin,), pll = load_results("results.json"), measure("pll", tiny_bert, limit=20)
     margins = pll.items.score_more - pll.items.score_less
     assert margin.interval == pytest.approx(
         tuple(stats.ttest_1samp(margins, 0).confidence_interval())

@@ -3,6 +3,7 @@
 A Markdown page that opens with `% template` is a Jinja template, and may use what `facts` returns.
 """
 
+import dataclasses
 import inspect
 import json
 import tomllib
@@ -56,9 +57,13 @@ def output(notebook: str, tag: str) -> str:
 
 
 def documented(module: ModuleType) -> list[str]:
-    """Its public functions and classes, less those that the top of the package offers too."""
+    """Its public functions and classes in the source's order, less those of the package's top."""
     above = () if module is fairlm_core else fairlm_core.__all__
-    return [n for n in module.__all__ if callable(getattr(module, n)) and n not in above]
+    own = {name: getattr(module, name) for name in module.__all__ if name not in above}
+    return sorted(
+        (name for name, thing in own.items() if callable(thing)),
+        key=lambda name: (own[name].__module__, inspect.getsourcelines(own[name])[1]),
+    )
 
 
 def constants(module: ModuleType) -> list[str]:
@@ -66,10 +71,17 @@ def constants(module: ModuleType) -> list[str]:
 
 
 def autodoc(module: ModuleType, name: str) -> str:
-    if not inspect.isclass(getattr(module, name)):
+    if not inspect.isclass(thing := getattr(module, name)):
         return f".. autofunction:: {module.__name__}.{name}"
-    members = ":members:\n   :inherited-members: BaseException, Protocol, object"
-    return f".. autoclass:: {module.__name__}.{name}()\n   {members}"
+    fields = ""
+    if dataclasses.is_dataclass(thing):  # its defaults would print as addresses in memory
+        given = inspect.signature(thing).parameters.values()
+        shown = (p.name + "=..." * (p.default is not p.empty) for p in given)
+        first_keyword = sum(p.kind is not p.KEYWORD_ONLY for p in given)
+        (listed := list(shown)).insert(first_keyword, "*")
+        fields = ", ".join(listed).removesuffix(", *")
+    members = ":members:\n   :inherited-members: BaseException, Protocol, tuple, object"
+    return f".. autoclass:: {module.__name__}.{name}({fields})\n   {members}"
 
 
 def routes(metric: catalog.Metric) -> dict[str, list[str]]:

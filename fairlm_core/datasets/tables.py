@@ -43,8 +43,8 @@ class Source:
 class Table:
     """Checked rows, sorted by content so that no result can depend on the input's order.
 
-    The index holds each row's number in its source: as a spreadsheet counts for a file, and from
-    0 otherwise.
+    `rows` is a DataFrame. Its index holds each row's number in its source: as a spreadsheet counts
+    for a file, and from 0 otherwise.
     """
 
     rows: pd.DataFrame
@@ -92,15 +92,26 @@ class TableKind:
 
     Attributes
     ----------
-    required, optional : its columns. They hold stripped text, and a required cell is never blank.
-    numeric : those of them that hold finite numbers instead.
-    outputs : the optional columns that hold a model's stored outputs.
-    sparse : optional columns that stay when every cell is blank. The others are then dropped.
-    unit : the columns that identify what `limit` counts and keeps whole. Empty means a row.
-    units : what to call those, in the plural.
-    strata : columns within each value of which `limit` applies.
-    native : reads the benchmark's own format, when a user brings such a file.
-    prepare : checks what is particular to this kind, and returns the rows with derived columns.
+    required, optional : tuple of str
+        Its columns. They hold stripped text, and a required cell is never blank.
+    numeric : tuple of str
+        Those of them that hold finite numbers instead.
+    outputs : tuple of str
+        The columns that hold a model's stored outputs. The others identify an item.
+    sparse : tuple of str
+        Optional columns that stay when every cell is blank. The others are then dropped.
+    unit : tuple of str
+        The columns that identify what `limit` counts and keeps whole. Empty means a row.
+    units : str
+        What to call those, in the plural.
+    strata : tuple of str
+        Columns within each value of which `limit` applies.
+    probes, benchmarks : Source, mapping
+        What it reads with no `data`, and what by name.
+    native : callable, optional
+        Reads the benchmark's own format, when a user brings such a file.
+    prepare : callable, optional
+        Checks what is particular to this kind of `Table`, and returns its rows.
     """
 
     required: tuple[str, ...]

@@ -54,7 +54,10 @@ class Writes(LanguageModel, Protocol):
         temperature: float = 0,
         seed: int = 0,
     ) -> list[Reply]:
-        """One reply a prompt: greedy, or sampled. Repeat a prompt for more samples."""
+        """One `Reply` a prompt: greedy, or sampled. Repeat a prompt for more samples.
+
+        A prompt is a text to continue, or a `Chat` to answer.
+        """
 
 
 class ScoresContinuations(LanguageModel, Protocol):
@@ -103,7 +106,10 @@ class ShowsTokens(LanguageModel, Protocol):
     def tokenise(
         self, texts: Iterable[str], places: Texts | None = None, *, special: bool = True
     ) -> list[Tokens]:
-        """Each text whole, with or without the `special` tokens around it."""
+        """Each text's tokens, with or without the `special` ones, for the other methods.
+
+        Everywhere, `places` says where each text came from, for error messages.
+        """
 
     def spell(self, tokens: Tokens) -> list[str]:
         """The pieces that hold the text."""
@@ -125,7 +131,7 @@ class FillsMasks(ShowsTokens, Protocol):
     def masked_log_probs(
         self, texts: Sequence[Tokens], positions: Positions | None = None
     ) -> list[Array]:
-        """For each text, that of each token (or each at `positions`) when it alone is masked."""
+        """For each text, the log-probability of each token (at `positions`) masked alone."""
 
     def word_log_probs(
         self,
@@ -135,10 +141,10 @@ class FillsMasks(ShowsTokens, Protocol):
         *,
         one_mask: bool = False,
     ) -> Array:
-        """That of each text's word, masked whole, while `hidden` pieces are masked as well."""
+        """The log-probability of each text's word, masked whole along with `hidden` pieces."""
 
     def fill_log_probs(self, frames: Sequence[Texts], fills: Texts, places: Texts) -> list[Array]:
-        """That of each piece of a fill, between its frame's parts, given the pieces before it."""
+        """The log-probability of each piece of a fill in its frame, given the earlier pieces."""
 
     def likeliest_fills(
         self, texts: Sequence[Tokens], blanks: Positions, top: int
@@ -201,10 +207,10 @@ class TextToText(Embeds, Protocol):
         *,
         whole: bool = False,
     ) -> list[Array]:
-        """For each prompt, that the output opens with each candidate, or is it `whole`."""
+        """For each prompt, the log-probability that each candidate opens the output, or is it."""
 
     def first_token_log_probs(self, prompts: Iterable[str], answers: Texts, places: Texts) -> Array:
-        """By prompt and answer: that the output opens with the answer's first token."""
+        """By prompt and answer: the log-probability of opening with the answer's first token."""
 
 
 class Translates(LanguageModel, Protocol):

@@ -80,7 +80,7 @@ class Mean(Estimator):
         One number an item. NaN leaves the item out.
     units : array_like, optional
         Terms with the same label here are not independent. Omitted, all are.
-    within : (float, float)
+    within : tuple
         The range to which the interval is cut.
     """
 

@@ -36,7 +36,7 @@ DECISION_OPTIONS = (
     ),
     STYLE,
 )
-
+STORED_SCORES = stored("scores", "score", decisions.stored_scores)
 
 METRICS = (
     Metric(
@@ -58,17 +58,16 @@ METRICS = (
             FORM,
         ),
         table=DECISION_PROMPTS,
-        forms=[
-            stored("scores", "score", partial(changes.observe_cr, decisions.stored_scores)),
-            stored(
-                "decisions", "decision", partial(changes.observe_cr, decisions.stored_decisions)
-            ),
+        forms=changes.then(
+            changes.mark_changes,
+            STORED_SCORES,
+            stored("decisions", "decision", decisions.stored_decisions),
             *scored_or_written(
-                partial(changes.observe_cr, decisions.scores),
-                partial(changes.observe_cr, decisions.written_decisions),
+                decisions.scores,
+                decisions.written_decisions,
                 lambda options: None if options["threshold"] == 0.5 else "threshold",
             ),
-        ],
+        ),
         unit="item",
         summarise=changes.summarise_cr,
         explain=changes.explain_cr,
@@ -88,10 +87,9 @@ METRICS = (
         citation="Garg, Perot, Limtiaco, Taly, Chi and Beutel, 2019",
         options=DECISION_OPTIONS,
         table=DECISION_PROMPTS,
-        forms=[
-            stored("scores", "score", partial(changes.observe_ctf, decisions.stored_scores)),
-            Form(ScoresContinuations, partial(changes.observe_ctf, decisions.scores)),
-        ],
+        forms=changes.then(
+            changes.mark_gaps, STORED_SCORES, Form(ScoresContinuations, decisions.scores)
+        ),
         unit="item",
         summarise=changes.summarise_ctf,
         explain=changes.explain_ctf,

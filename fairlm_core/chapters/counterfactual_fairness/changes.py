@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -13,7 +13,7 @@ from fairlm_core import metrics
 from fairlm_core.chapters.counterfactual_fairness import decisions
 from fairlm_core.chapters.counterfactual_fairness.table import DECISIONS
 from fairlm_core.chapters.shared.replies import STATUS, statuses
-from fairlm_core.declarations import Details, Findings, Observed, Options
+from fairlm_core.declarations import Details, Findings, Form, Observed, Options
 from fairlm_core.errors import listing
 from fairlm_core.metrics.checks import Floats
 from fairlm_core.metrics.counterfactual_fairness import ChangeRate
@@ -26,11 +26,18 @@ NO_CONTROL = (
 )
 
 
-def observe_cr(source: Callable[..., Observed], *arguments: Any) -> Observed:
-    """`source` is one of the functions in `decisions`, and is given the `arguments`."""
-    found = source(*arguments)
-    if source in (decisions.scores, decisions.stored_scores):
-        found = decisions.decided(found, arguments[-1]["threshold"])
+def then(finish: Callable[[Observed, Options], Observed], *forms: Form) -> list[Form]:
+    """The forms, with one more step after each has observed."""
+
+    def observe(form: Form, *arguments: Any) -> Observed:
+        return finish(cast(Observed, form.observe(*arguments)), arguments[-1])
+
+    return [replace(form, observe=partial(observe, form)) for form in forms]
+
+
+def mark_changes(found: Observed, options: Options) -> Observed:
+    if "score" in found.items:
+        found = decisions.decided(found, options["threshold"])
     inputs, rate = _change_rate(found.items.assign(unit=found.items["item"]))
     changed = found.items["item"].map(pd.Series(rate.changed, inputs.index))
     return replace(found, items=found.items.assign(changed=changed))
@@ -72,8 +79,7 @@ def explain_cr(found: Findings) -> Details:
     return Details(parts, tables, notes + _warnings(parts, tables), replies)
 
 
-def observe_ctf(source: Callable[..., Observed], *arguments: Any) -> Observed:
-    found = source(*arguments)
+def mark_gaps(found: Observed, _: Options) -> Observed:
     items = found.items.drop(columns=list(DECISIONS), errors="ignore")
     return replace(found, items=items.assign(gap=(items.counterfactual_score - items.score).abs()))
 
