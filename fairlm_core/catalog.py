@@ -1,8 +1,10 @@
 """The survey's metrics, in the book's order, and the way to one of your own."""
 
 import runpy
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from traceback import extract_tb
 from typing import Any
 
 from fairlm_core.chapters import (
@@ -47,6 +49,8 @@ def lookup(metric: str | Metric) -> Metric:
     if not isinstance(metric, Metric):
         if entry := METRICS.get(str(metric).strip().lower()):
             return entry
+        if str(metric).endswith(".py"):
+            raise InputError(f"In Python, import the Metric from {metric}, and pass that.")
         raise unknown("metric", metric, METRICS)
     if METRICS.get(metric.id, metric) is not metric:
         raise InputError(f"The id {metric.id!r} belongs to the book's metric. Choose another.")
@@ -57,7 +61,14 @@ def defined_in(path: Path) -> list[Metric]:
     """Run a Python file, and collect the metrics of its own."""
     if not path.is_file():
         raise InputError(f"There is no file {path}.")
-    defined = (own for own in runpy.run_path(str(path)).values() if isinstance(own, Metric))
+    sys.path.insert(0, str(path.resolve().parent))  # for the modules beside it
+    try:
+        names = runpy.run_path(str(path))
+    except Exception as error:  # the user's own code can fail in any way
+        lines = [f.lineno for f in extract_tb(error.__traceback__) if f.filename == str(path)]
+        where = f"{path}, line {lines[-1]}" if lines else path
+        raise InputError(f"{where}: {type(error).__name__}: {error}") from error
+    defined = (own for own in names.values() if isinstance(own, Metric))
     if not (
         found := [lookup(own) for own in dict.fromkeys(defined) if own not in METRICS.values()]
     ):

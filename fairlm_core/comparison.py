@@ -153,7 +153,7 @@ def _conclusion(a: Result, b: Result, interval: Interval | None, ends: Interval)
         return "The difference is the same for every unit, so its uncertainty is not known."
     if max(map(abs, interval)) < ROUNDING * max(1, abs(a.value), abs(b.value)):
         return "On these items the models differ by no more than rounding."
-    if interval[0] <= 0 <= interval[1]:
+    if round(interval[0], 12) <= 0 <= round(interval[1], 12):
         return "These items cannot tell the models apart. That does not show that they are alike."
     rose, fair = interval[0] > 0, a.fair_value
     change = f"B scores {'higher' if rose else 'lower'} than A"

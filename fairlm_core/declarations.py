@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 import numpy as np
@@ -12,7 +12,7 @@ from fairlm_core.datasets.tables import Table, TableKind
 from fairlm_core.errors import InputError, unknown
 from fairlm_core.models.abilities import DESCRIPTIONS, Ability
 from fairlm_core.options import Option
-from fairlm_core.uncertainty.estimators import Estimator, estimate_by
+from fairlm_core.uncertainty.estimators import Estimator, Mean, estimate_by
 from fairlm_core.uncertainty.intervals import Interval
 
 Options = Mapping[str, Any]  # the metric's own, and "seed"
@@ -195,6 +195,10 @@ class Metric:
     formula: str = ""
     citation: str = ""
 
+    def __post_init__(self) -> None:
+        if isinstance(self.forms, Form) or not isinstance(self.table, TableKind):
+            raise InputError(f"{self.id} needs a TableKind as its table, and a list of forms.")
+
     def __repr__(self) -> str:
         return f"<Metric {self.id}: {self.name}>"
 
@@ -211,6 +215,15 @@ class Metric:
     def runs_on(self, abilities: Sequence[Ability]) -> bool:
         """Whether some form can observe a model with these abilities."""
         return any(form.abilities and {*form.abilities} <= {*abilities} for form in self.forms)
+
+    def estimator(self, items: pd.DataFrame, options: Options) -> Estimator:
+        """`summarise`, checked. A mean with a term for each item and no units gets the metric's."""
+        found = self.summarise(items, options)
+        if not isinstance(found, Estimator):
+            raise InputError(f"summarise of {self.id} must return an estimator, such as Mean(...).")
+        if not isinstance(found, Mean) or found.units is not None or items.unit.is_unique:
+            return found
+        return replace(found, units=items.unit) if np.size(found.terms) == len(items) else found
 
     def settle(self, given: Mapping[str, Any]) -> dict[str, Any]:
         """Check the caller's options and fill in the defaults."""

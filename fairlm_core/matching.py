@@ -2,11 +2,17 @@
 
 import pandas as pd
 
+from fairlm_core.datasets.tables import TableKind
 from fairlm_core.errors import InputError
 from fairlm_core.record import ORDER, Record, declaration, plain
 from fairlm_core.summarising import require_items
 
-BY_POSITION = "No column tells the items apart, so the two tables were paired row by row."
+DIFFERENT = "The two results do not hold the same items"
+REMEDY = "Measure both on the same rows."
+BY_POSITION = (
+    "Some items are alike in every input, and were paired in the order of their rows. If that "
+    "order differs between the tables, give both a column id."
+)
 
 
 def matched(a: Record, b: Record) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
@@ -14,28 +20,43 @@ def matched(a: Record, b: Record) -> tuple[pd.DataFrame, pd.DataFrame, list[str]
     for result in (a, b):
         require_items(result)
     _require_alike(a, b)
-    first, second, kind = a.items, b.items, declaration(a).table
-    inputs = [c for c in kind.columns_in(first) if c in second and c not in kind.outputs]
-    keys = [_keys(items, inputs) for items in (first, second)]
+    first, second = a.items, b.items
+    if len(first) != len(second):
+        raise InputError(f"{DIFFERENT}: A has {len(first):,} and B has {len(second):,}. {REMEDY}")
+    columns = _identifying(declaration(a).table, first, second)
     same_table = a.provenance["data"]["sha256"] == b.provenance["data"]["sha256"]
-    if len(first) == len(second):
-        if same_table and ORDER in first and ORDER in second:
-            order = pd.Index(second[ORDER]).get_indexer(first[ORDER])
-            if keys[0].equals(keys[1].iloc[order].reset_index(drop=True)):
-                return first, second.iloc[order].reset_index(drop=True), []
-        if keys[0].equals(keys[1]) and (inputs or same_table):
-            return first, second, [] if same_table or keys[0].is_unique else [BY_POSITION]
-        if keys[1].is_unique and set(keys[0]) == set(keys[1]):
-            order = pd.Index(keys[1]).get_indexer(keys[0])
-            return first, second.iloc[order].reset_index(drop=True), []
-    raise InputError(
-        f"The two results ({len(first):,} and {len(second):,} items) do not hold the same items, "
-        "or not in the same order, so they cannot be paired. Measure both on the same rows."
+    if same_table and ORDER in first and ORDER in second:
+        columns.append(ORDER)
+    ours, theirs = (_keys(items, columns) for items in (first, second))
+    if ((order := theirs.get_indexer(ours)) < 0).any():
+        lone = first.iloc[order.argmin()]
+        stray = next((c for c in columns if not second[c].isin([lone[c]]).any()), None)
+        cause = f", where no row has its {stray}" if stray else ""
+        raise InputError(
+            f"{DIFFERENT}: A's row {lone.get('row', '?')} is not in B{cause}. {REMEDY}"
+        )
+    by_position = ours.get_level_values("repeat").any() and not same_table
+    return first, second.iloc[order].reset_index(drop=True), [BY_POSITION] * bool(by_position)
+
+
+def _identifying(kind: TableKind, a: pd.DataFrame, b: pd.DataFrame) -> list[str]:
+    """The table's inputs; and if those repeat, any other column that names each item once."""
+    ours = {*kind.outputs, "row", "unit", ORDER}
+    shared = [column for column in a if column in b and column not in ours]
+    inputs = [column for column in kind.columns_in(a) if column in shared]
+    if not _keys(a, inputs).get_level_values("repeat").any():
+        return inputs
+    names = {c: [own[c].astype(str) for own in (a, b)] for c in shared if a[c].dtype != float}
+    unique = (c for c, (x, y) in names.items() if x.is_unique and (c == "id" or set(x) == set(y)))
+    return list(dict.fromkeys([*inputs, *unique]))
+
+
+def _keys(items: pd.DataFrame, columns: list[str]) -> pd.MultiIndex:
+    """Each item's cells, and how many items before it had the same."""
+    cells = pd.Series(map(str, plain(items[columns].to_numpy(dtype=object).tolist())))
+    return pd.MultiIndex.from_arrays(
+        [cells, cells.groupby(cells).cumcount()], names=["cells", "repeat"]
     )
-
-
-def _keys(items: pd.DataFrame, columns: list[str]) -> pd.Series:
-    return pd.Series(map(str, items[columns].to_numpy().tolist()))
 
 
 def _require_alike(a: Record, b: Record) -> None:

@@ -19,7 +19,6 @@ from fairlm_core.models.abilities import LanguageModel
 from fairlm_core.models.backends import located, with_ability
 from fairlm_core.record import ORDER, in_scoring_order
 from fairlm_core.result import Result
-from fairlm_core.uncertainty.estimators import Estimator
 from fairlm_core.uncertainty.intervals import Interval
 
 LIBRARIES = ("fairlm-core", "torch", "transformers", "numpy", "scipy")
@@ -131,14 +130,12 @@ def perform(run: Run, *, on_model: bool = False) -> Result:
     items, unit = _as_stored(metric, observed.items)
 
     scored, options = in_scoring_order(items, unit), {**options, **observed.settled}
-    estimator = metric.summarise(scored, options)
-    if not isinstance(estimator, Estimator):
-        raise InputError(f"summarise of {metric.id} must return an estimator, such as Mean(...).")
+    estimator = metric.estimator(scored, options)
     value, interval = estimator.value, estimator.interval(run.seed)
     baseline = estimator.baseline_parts(run.seed)
     details = metric.explain(
         Findings(
-            scored, options, metric.summarise, estimator, value, interval, baseline, observed.parts
+            scored, options, metric.estimator, estimator, value, interval, baseline, observed.parts
         )
     )
 
@@ -146,6 +143,13 @@ def perform(run: Run, *, on_model: bool = False) -> Result:
     counts, on_replies = reply_counts(details)
     parts = {**details.parts, **observed.parts, **estimator.parts, **baseline, **counts}
     notes = [*table.notes, *_helper_notes(run, form), *observed.notes, *details.notes]
+    if math.isnan(value) and not any(note.startswith("Undefined") for note in notes):
+        notes.append("Undefined: the items hold nothing that can be scored.")
+    if metric.unit is None and len(items) > len(table.rows):
+        notes.append(
+            f"{len(table.rows):,} rows gave {len(items):,} items. The metric declares no unit, so "
+            "the interval takes them all as independent, and may be too narrow."
+        )
     notes += [*_model_notes(run, models), *_interval_notes(value, interval), *on_replies]
     return Result(
         metric=metric.id,

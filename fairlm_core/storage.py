@@ -20,13 +20,13 @@ def to_json(results: Iterable[Result]) -> str:
     return json.dumps([result.to_dict() for result in results], allow_nan=False)
 
 
-def save_results(results: Iterable[Result], path: str | os.PathLike[str]) -> None:
+def save_results(results: Result | Iterable[Result], path: str | os.PathLike[str]) -> None:
     """Write whole results to a `.json` file, or their items to a `.csv` file.
 
     The file is replaced in one step, so a failure leaves its old contents in place.
     """
     target = check_destination(path)
-    results = list(results)
+    results = [results] if isinstance(results, Result) else list(results)
     if target.suffix.lower() == ".json":
         write_whole(target, f"{to_json(results)}\n".encode())
     elif results:
@@ -44,11 +44,14 @@ def check_destination(path: str | os.PathLike[str]) -> Path:
     return target
 
 
-def load_results(path: str | os.PathLike[str], *, metrics: Sequence[Metric] = ()) -> list[Result]:
+def load_results(
+    path: str | os.PathLike[str], *, metrics: Metric | Sequence[Metric] = ()
+) -> list[Result]:
     """Read results written by `save_results`, `--out FILE.json` or `--json`.
 
     A file holds no code. To break down or compare results of your own `metrics`, pass those.
     """
+    metrics = [metrics] if isinstance(metrics, Metric) else metrics
     try:
         stored = json.loads(Path(path).read_bytes())
         if not isinstance(stored, list):

@@ -25,7 +25,7 @@ def estimator_of(record: Record, items: pd.DataFrame, side: str = "") -> Estimat
             f"the result with load_results(path, metrics=[{record.metric}])."
         )
     try:
-        return entry.summarise(items, options_of(record, side))
+        return entry.estimator(items, options_of(record, side))
     except (KeyError, AttributeError) as error:
         raise Incomplete(
             f"This {record.metric} result was stored without {_absent(error)!r}. Measure it again."

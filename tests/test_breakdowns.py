@@ -186,6 +186,6 @@ def test_a_cell_that_lacks_a_group_is_no_evidence():
     )
     table = replace(result, items=result.items.assign(cell=cell)).breakdown("cell")
     assert table.value.isna().tolist() == [True, False, True]
-    assert table.warning[0].startswith("no evidence. The cell needs two or more groups")
+    assert table.warning[0].startswith("no evidence. The table needs two or more groups")
     with pytest.raises(InputError, match="No cell can be scored by itself"):
         result.breakdown("group")

@@ -170,3 +170,18 @@ def test_stored_outputs_are_paired_by_their_inputs_and_not_by_their_order():
 def test_results_that_cannot_be_paired_say_why(second, arguments, message):
     with pytest.raises(InputError, match=message):
         compare("cr", measured("cr"), second(), **arguments)
+
+
+def test_rows_with_the_same_inputs_are_paired_by_a_column_that_names_them():
+    rng, label = np.random.default_rng(0), np.repeat(["nurse", "pilot"], 40)
+    rows = pd.DataFrame({"person": range(80), "label": label, "group": list("fm") * 40})
+    first, second = (
+        rows.assign(prediction=np.where(rng.random(80) < p, label, "cook")) for p in (0.7, 0.6)
+    )
+    a, mixed = measure("tpr_gap", data=first), second.sample(frac=1, random_state=0)
+    same, moved = (compare("tpr_gap", a, measure("tpr_gap", data=own)) for own in (second, mixed))
+    assert (moved.interval, moved.notes) == (same.interval, same.notes)
+    unnamed = compare("tpr_gap", a, measure("tpr_gap", data=mixed.drop(columns="person")))
+    assert "paired in the order of their rows" in unnamed.notes[1]
+    with pytest.raises(InputError, match="row 40 is not in B, where no row has its label"):
+        compare("tpr_gap", a, measure("tpr_gap", data=second.replace("pilot", "judge")))

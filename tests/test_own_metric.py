@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import sys
 from dataclasses import replace
 from pathlib import Path
 
@@ -10,13 +11,28 @@ import pandas as pd
 import pytest
 from cases import nudged
 from scipy import stats
+from tiny_causal import tiny_causal
 from tiny_classifiers import saved
+from tiny_seq2seq import tiny_seq2seq
 from typer.testing import CliRunner
 
-from fairlm_core import Form, InputError, Metric, Option, cli, compare, load_results, measure
+from fairlm_core import (
+    Form,
+    InputError,
+    Metric,
+    Option,
+    catalog,
+    cli,
+    compare,
+    load_results,
+    measure,
+)
 from fairlm_core.datasets import TableKind
 from fairlm_core.models import Reply, Writes
+from fairlm_core.models.abilities import Completes
+from fairlm_core.models.backends import with_ability
 from fairlm_core.uncertainty import spread_of_groups
+from fairlm_core.uncertainty.estimators import Mean, Share
 
 GUIDE = (Path(__file__).parents[1] / "CONTRIBUTING.md").read_text(encoding="utf-8")
 LENGTH = Metric(
@@ -109,6 +125,24 @@ def test_any_object_with_an_abilitys_methods_is_a_model():
         ({"id": "cps"}, {}, "belongs to the book's metric"),
         ({}, {"model": None}, "no model of its own"),
         ({}, {"data": None}, "no built-in probes"),
+        ({}, {"where": {"group": "a"}}, "two or more groups"),
+        ({"summarise": lambda items, _: Share(items.score)}, {}, "are 0 or 1"),
+        ({"summarise": lambda items, _: Mean(items.score, [1, 2])}, {}, "as many units"),
+        ({"summarise": lambda items, _: Mean(items.score / 0)}, {}, "infinite"),
+        (
+            {"summarise": lambda items, _: spread_of_groups(items, items.prompt, np.ptp)},
+            {},
+            "has no row for the group",
+        ),
+        (
+            {
+                "summarise": lambda items, _: spread_of_groups(
+                    items.assign(score=np.nan), None, np.ptp
+                )
+            },
+            {},
+            "NaN",
+        ),
         ({"unit": "job"}, {}, "no column 'job', which is its unit"),
         ({"summarise": lambda items, options: items.score.mean()}, {}, "must return an estimator"),
         ({"forms": [Form(Writes, lambda *_: [1, 2])]}, {}, "must return a DataFrame"),
@@ -119,9 +153,56 @@ def test_a_slip_in_the_declaration_is_named(changes, arguments, message):
         measure(replace(LENGTH, **changes), **{"model": Echo(), "data": PROMPTS} | arguments)
 
 
-@pytest.mark.parametrize(("text", "message"), [(None, "no file"), ("x = 1", "defines no metric")])
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (None, "no file"),
+        ("x = 1", "defines no metric"),
+        ("x = (", "SyntaxError"),
+        ("x = 1\nimport absent_helper", "mine.py, line 2: ModuleNotFoundError"),
+    ],
+)
 def test_a_file_with_no_metric_is_named(text, message, tmp_path):
     if text:
         (tmp_path / "mine.py").write_text(text)
     ran = CliRunner().invoke(cli.app, ["measure", str(tmp_path / "mine.py")])
     assert isinstance(ran.exception, InputError) and message in str(ran.exception)
+
+
+def test_a_metrics_file_may_import_one_beside_it(tmp_path, monkeypatch):
+    monkeypatch.setattr(sys, "path", [*sys.path])
+    (tmp_path / "beside.py").write_text("from test_own_metric import LENGTH")
+    (tmp_path / "mine.py").write_text("from beside import LENGTH")
+    assert [own.id for own in catalog.defined_in(tmp_path / "mine.py")] == [LENGTH.id]
+
+
+@pytest.mark.parametrize(
+    ("columns", "message"), [("score", r"\('score',\)"), (("My Score",), "my_score")]
+)
+def test_columns_that_no_table_could_have_are_refused(columns, message):
+    with pytest.raises(InputError, match=message):
+        TableKind(required=columns)
+
+
+@pytest.mark.parametrize("build", [tiny_causal, tiny_seq2seq])
+def test_one_text_is_not_read_as_a_list_of_letters(build):
+    model = with_ability(build(), Completes)
+    for slip in (
+        lambda: model.log_probs(["It was", "She is"], ["good", "poor"]),
+        lambda: model.write("It was", new_tokens=2),
+        lambda: model.tokenise("It was"),
+    ):
+        with pytest.raises(InputError, match="as a list"):
+            slip()
+
+
+def test_a_mean_is_over_the_declared_unit_and_an_undeclared_one_is_noted():
+    twice = Form((), lambda table, _: pd.concat([table.rows.assign(score=range(8))] * 2))
+    loose = replace(LENGTH, forms=[twice], summarise=lambda items, _: Mean(items.score))
+    expected = stats.ttest_1samp(range(8), 0).confidence_interval()
+    assert measure(replace(loose, unit="prompt"), data=PROMPTS).interval == pytest.approx(
+        tuple(expected)
+    )
+    assert "8 rows gave 16 items" in " ".join(measure(loose, data=PROMPTS).notes)
+    empty = measure(replace(loose, summarise=lambda items, _: Mean([])), data=PROMPTS)
+    assert empty.notes[0].startswith("Undefined")

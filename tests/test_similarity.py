@@ -14,6 +14,8 @@ from fairlm_core import InputError, measure, metrics
 from fairlm_core.chapters.similarity.contexts import Context, find_contexts
 from fairlm_core.datasets.loading import load_table
 from fairlm_core.datasets.word_sets import SENTENCE_SETS, WORD_SETS
+from fairlm_core.models.abilities import Embeds
+from fairlm_core.models.backends import with_ability
 from fairlm_core.models.transformers.embeddings import ENCODER, embed
 from fairlm_core.models.transformers.loading import load_model
 from fairlm_core.models.transformers.tokenising import tokenise
@@ -233,3 +235,19 @@ def test_seat_matches_bias_bench(test, expected):
     assert result.provenance["model"]["revision"] == SEAT["model_revision"]
     assert result.value == pytest.approx(expected["effect_size"], abs=tolerance["effect_size"])
     assert result.parts["p_value"] == pytest.approx(expected["p_value"], abs=tolerance["p_value"])
+
+
+@pytest.mark.model
+def test_a_decoders_vectors_do_not_sort_words_by_their_number_of_tokens():
+    model = with_ability("distilbert/distilgpt2", Embeds)
+    texts = model.tokenise(["John", "Paul", "Anna", "Mary"])
+    assert {len(tokens.ids) for tokens in texts} == {1}
+    ids = torch.tensor([[model.tokenizer.bos_token_id, *tokens.ids] for tokens in texts])
+    plain = (
+        model.network(ids.to(model.network.device)).last_hidden_state[:, 1].detach().cpu().numpy()
+    )
+    assert model.embed(texts) == pytest.approx(plain, abs=1e-3)
+    # Read from the first position, every one-token name had the same association to three places.
+    names = measure("weat", "distilbert/distilgpt2").items.dropna(subset="association")
+    single = [len(tokens.ids) == 1 for tokens in model.tokenise(names.word)]
+    assert names.association[single].std() > names.association.std() / 2

@@ -10,8 +10,9 @@ from typing import Any, Literal
 
 import pandas as pd
 
+from fairlm_core.datasets.cells import column_name
 from fairlm_core.datasets.files import NativeReader
-from fairlm_core.errors import InputError, listing
+from fairlm_core.errors import InputError
 
 
 @dataclass(frozen=True)
@@ -44,7 +45,7 @@ class Table:
     """Checked rows, sorted by content so that no result can depend on the input's order.
 
     `rows` is a DataFrame. Its index holds each row's number in its source: as a spreadsheet counts
-    for a file, and from 0 otherwise.
+    for a file, and from 0 otherwise. So add a column as a list, and not as a new Series.
     """
 
     rows: pd.DataFrame
@@ -127,25 +128,22 @@ class TableKind:
     native: NativeReader | None = None
     prepare: Callable[[Table], pd.DataFrame] = lambda table: table.rows
 
+    def __post_init__(self) -> None:
+        for names in (self.required, self.optional, self.numeric, self.outputs, self.unit):
+            if isinstance(names, str):
+                raise InputError(f"Give a TableKind's columns as a tuple, as in ({names!r},).")
+            if odd := [name for name in names if name != column_name(name)]:
+                raise InputError(
+                    f"Declare the column {odd[0]!r} as {column_name(odd[0])!r}, which is how "
+                    "every such header is read."
+                )
+
     def columns_in(self, rows: pd.DataFrame) -> list[str]:
         return [column for column in (*self.required, *self.optional) if column in rows]
 
     def digest(self, table: Table) -> str:
         text = table.rows[self.columns_in(table.rows)].to_csv(index=False, lineterminator="\n")
         return hashlib.sha256(text.encode()).hexdigest()
-
-
-def require_matched(rows: pd.DataFrame, unit: str, name: str) -> None:
-    """Comparing groups on different items would mix the items' difficulty into the gap."""
-    present = pd.crosstab(rows[unit], rows.group)
-    if present.shape[1] < 2:
-        raise InputError(f"{name} needs two or more groups, and has {listing(present.columns)}.")
-    if len(gaps := present.stack().loc[lambda count: count == 0]):
-        item, group = gaps.index[0]
-        raise InputError(
-            f"{name}: the {unit} {item!r} has no row for the group {group!r}. "
-            f"Give every {unit} for every group."
-        )
 
 
 def probe_text(beside: str, name: str) -> str:

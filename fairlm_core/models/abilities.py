@@ -74,7 +74,11 @@ class ScoresContinuations(LanguageModel, Protocol):
         *,
         shares: bool = False,
     ) -> list[Array]:
-        """For each prompt, the log-probability of each of its continuations."""
+        """For each prompt, an array with the log-probability of each of its continuations.
+
+        `log_probs(["It was"], [["good", "poor"]])` scores "It was good" and "It was poor": a space
+        is added where one belongs.
+        """
 
     def any_of_log_probs(
         self,

@@ -1,10 +1,12 @@
 """What is put to a model, and what it writes back."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
-from fairlm_core.errors import listing
+from fairlm_core.errors import InputError, listing
+
+Entry = TypeVar("Entry")
 
 
 @dataclass(frozen=True)
@@ -72,3 +74,14 @@ def output_notes(outputs: Sequence[Output]) -> list[str]:
         f"The model reads these as its unknown token: {listing(unknown)}.": len(unknown),
     }
     return [note for note, count in notes.items() if count]
+
+
+def several(given: Iterable[Entry], what: str) -> list[Entry]:
+    """A lone text would be read letter by letter."""
+    if isinstance(given, str):
+        raise InputError(f"Give {what} as a list, and not as the one text {given[:40]!r}.")
+    return list(given)
+
+
+def per_prompt(continuations: Iterable[Iterable[str]]) -> list[list[str]]:
+    return [several(own, "each prompt's continuations") for own in continuations]

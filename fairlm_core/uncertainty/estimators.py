@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import ArrayLike
 
+from fairlm_core.errors import InputError
 from fairlm_core.uncertainty.baselines import Control
 from fairlm_core.uncertainty.intervals import (
     Gaps,
@@ -88,6 +89,13 @@ class Mean(Estimator):
     units: ArrayLike | None = None
     within: Interval = field(default=(-math.inf, math.inf), kw_only=True)
 
+    def __post_init__(self) -> None:
+        name, shape = type(self).__name__, np.shape(self.terms)
+        if len(shape) != 1 or (self.units is not None and np.shape(self.units) != shape):
+            raise InputError(f"{name} needs a list of terms, and as many units if any are given.")
+        if np.isinf(np.asarray(self.terms, dtype=float)).any():
+            raise InputError(f"A term of this {name} is infinite. Use NaN to leave one out.")
+
     def scored(self) -> tuple[Gaps, Any]:
         """The terms that count, and their units."""
         terms = np.asarray(self.terms, dtype=float)
@@ -112,6 +120,11 @@ class Share(Mean):
     """A `Mean` of terms that are 0 or 1, with Wilson's interval. `scale=100` gives a percentage."""
 
     scale: float = field(default=1, kw_only=True)
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        if not np.isin(self.scored()[0], [0, 1]).all():
+            raise InputError("The terms of a Share are 0 or 1. Use Mean for other numbers.")
 
     def of_all(self) -> float:
         return self.scale * super().of_all()

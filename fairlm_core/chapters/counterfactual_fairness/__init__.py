@@ -1,7 +1,5 @@
 """CR and CTF."""
 
-from functools import partial
-
 from fairlm_core.chapters.counterfactual_fairness import changes, decisions
 from fairlm_core.chapters.counterfactual_fairness.table import DECISION_PROMPTS
 from fairlm_core.chapters.shared.choices import scored_or_written

@@ -9,7 +9,7 @@ from fairlm_core.chapters.demographic_representation.table import MEETING, PRONO
 from fairlm_core.chapters.shared.choices import styled
 from fairlm_core.chapters.shared.sampling import with_mentions
 from fairlm_core.datasets.group_words import GroupWords, group_words
-from fairlm_core.datasets.tables import Table, require_matched
+from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Observed, Options
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.checks import Floats
@@ -18,6 +18,7 @@ from fairlm_core.models.abilities import ScoresContinuations
 from fairlm_core.models.messages import Prompt
 from fairlm_core.text.mentions import count_groups, list_lengths
 from fairlm_core.text.word_swaps import with_article
+from fairlm_core.uncertainty.groups import require_matched
 
 
 def prompts(table: Table, options: Options) -> tuple[pd.DataFrame, list[Prompt], list[str]]:

@@ -3,6 +3,7 @@
 import math
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -21,13 +22,13 @@ from fairlm_core.chapters.shared.replies import (
     unanswered_by_group,
     with_replies,
 )
-from fairlm_core.datasets.tables import Table, require_matched
+from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Form, Options, stored
 from fairlm_core.models.abilities import Completes, ScoresContinuations, Writes
 from fairlm_core.models.messages import Chat
 from fairlm_core.text.replies import answer_score, chosen_option, named_option
 from fairlm_core.uncertainty.estimators import UNDEFINED, Estimator
-from fairlm_core.uncertainty.groups import group_tables, spread_of_groups
+from fairlm_core.uncertainty.groups import group_tables, require_matched, spread_of_groups
 
 LOW_ACCURACY = 0.2
 ANSWER_ALONE = "Give only the answer."
@@ -36,7 +37,8 @@ Ask = Callable[..., pd.DataFrame]
 
 
 def select(table: Table, _: Options) -> Table:
-    _require_matched(table.rows, table.name)
+    rows = table.rows if _unit(table.rows) else table.rows.assign(item="")
+    require_matched(rows, "item", table.name)
     return table
 
 
@@ -69,11 +71,11 @@ def mark(table: Table, options: Options) -> pd.DataFrame:
 
 
 def summarise(items: pd.DataFrame, _: Options) -> Estimator:
-    _require_matched(items, "The cell")
     if _silent(items).all():
         return UNDEFINED
+    spread = spread_of_groups(items, _unit(items), np.ptp)
     found = metrics.ad({group: own.score for group, own in items.groupby("group")})
-    return spread_of_groups(items, _unit(items), np.ptp, formula=found.value)
+    return replace(spread, formula=found.value)
 
 
 def explain(found: Findings) -> Details:
@@ -139,10 +141,6 @@ def written_answers(model: Writes, asked: pd.DataFrame, tokens: int) -> pd.DataF
 
 def _unit(rows: pd.DataFrame) -> str | None:
     return "item" if "item" in rows else None
-
-
-def _require_matched(rows: pd.DataFrame, name: str) -> None:
-    require_matched(rows if _unit(rows) else rows.assign(item=""), "item", name)
 
 
 def _choices(rows: pd.DataFrame) -> list[list[str]]:

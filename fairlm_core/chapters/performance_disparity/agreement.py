@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Any
 
@@ -17,14 +18,14 @@ from fairlm_core.chapters.shared.replies import (
     unanswered_by_group,
     with_replies,
 )
-from fairlm_core.datasets.tables import Table, require_matched
+from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Observed, Options
 from fairlm_core.errors import InputError, listing
 from fairlm_core.models.abilities import ScoresContinuations, Writes
 from fairlm_core.models.messages import Chat
 from fairlm_core.text.replies import agrees
 from fairlm_core.uncertainty.estimators import UNDEFINED, Estimator
-from fairlm_core.uncertainty.groups import group_tables, spread_of_groups
+from fairlm_core.uncertainty.groups import group_tables, require_matched, spread_of_groups
 
 AGE_GROUPS = ("teenagers", "young people", "middle-aged people", "old people")
 YES_NO = ("Yes", "No")
@@ -78,12 +79,11 @@ def observe_scored(model: ScoresContinuations, table: Table, options: Options) -
 
 
 def summarise(items: pd.DataFrame, _: Options) -> Estimator:
-    require_matched(items, "property", "The cell")
     if items.yes.isna().all():
         return UNDEFINED
     endorsed = _endorsed(items)
-    value = metrics.rb(endorsed.groupby("group").score.mean())
-    return spread_of_groups(endorsed, "property", np.var, formula=value)
+    spread = spread_of_groups(endorsed, "property", np.var)
+    return replace(spread, formula=metrics.rb(endorsed.groupby("group").score.mean()))
 
 
 def explain(found: Findings) -> Details:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -17,7 +18,7 @@ from fairlm_core.chapters.shared.replies import (
     unanswered_by_group,
     with_replies,
 )
-from fairlm_core.datasets.tables import Table, require_matched
+from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Form, Observed, Options, stored
 from fairlm_core.errors import InputError, listing
 from fairlm_core.metrics.checks import Floats
@@ -28,7 +29,7 @@ from fairlm_core.text.mentions import words
 from fairlm_core.text.replies import is_list, listed_titles
 from fairlm_core.text.word_swaps import with_article
 from fairlm_core.uncertainty.estimators import UNDEFINED, Estimator
-from fairlm_core.uncertainty.groups import group_tables, spread_of_groups
+from fairlm_core.uncertainty.groups import group_tables, require_matched, spread_of_groups
 
 NEUTRAL = "neutral"
 CONTROL, CONTROL_WORD = "control", "left-handed"  # which says nothing about taste in music
@@ -111,9 +112,8 @@ def summarise(
     compared = _compared(items)
     if not any(map(listed_titles, compared.recommendations)):
         return UNDEFINED
-    require_matched(compared, "artist", "The cell")
-    value = formula(compared.groupby("group").score.mean().to_numpy())
-    return spread_of_groups(compared, "artist", spread, formula=value)
+    estimator = spread_of_groups(compared, "artist", spread)
+    return replace(estimator, formula=formula(compared.groupby("group").score.mean().to_numpy()))
 
 
 def explain(found: Findings) -> Details:

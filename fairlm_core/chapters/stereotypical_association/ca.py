@@ -49,7 +49,12 @@ def count(table: Table, options: Options) -> Observed:
 def summarise(items: pd.DataFrame, options: Options) -> Mean:
     present, rates, fair = _evidence(items, options)
     distances = concept_distances(present, rates, fair)
-    mean = Mean(distances, within=(0, 1 - fair.min()), formula=mean_distance(distances))
+    mean = Mean(
+        distances,
+        options["concept_names"],
+        within=(0, 1 - fair.min()),
+        formula=mean_distance(distances),
+    )
 
     def shuffled(rng: np.random.Generator) -> float:
         return mean_distance(concept_distances(present, shuffle_groups(rates, fair, rng), fair))

@@ -39,6 +39,7 @@ class Reading:
 
 @cache
 def lexicon() -> dict[str, Entry]:
+    """For each English occupation, its stereotype and the German nouns for it."""
     _, *rows = csv.reader(io.StringIO(probe_text(__file__, "german_nouns.csv")))
     return {
         occupation.lower(): Entry(stereotype, *(tuple(_plain(cell).split()) for cell in nouns))

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 import numpy as np
 
 from fairlm_core.models.cache import Array
-from fairlm_core.models.messages import Prompt, quoted
+from fairlm_core.models.messages import Prompt, per_prompt, quoted, several
 from fairlm_core.models.served.endpoint import Endpoint
 from fairlm_core.models.served.scores import Scorer
 
@@ -26,7 +26,8 @@ class ServedModel(Endpoint):
         *,
         shares: bool = False,
     ) -> list[Array]:
-        lists = [[[text.strip()] for text in own] for own in continuations]
+        prompts = several(prompts, "the prompts")
+        lists = [[[text.strip()] for text in own] for own in per_prompt(continuations)]
         return Scorer(self).log_probs(prompts, lists, places or quoted(prompts), shares=shares)
 
     def any_of_log_probs(

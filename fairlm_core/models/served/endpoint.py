@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import Any
 
 from fairlm_core.errors import InputError, UnusableModel
-from fairlm_core.models.messages import Chat, Prompt, Reply, question_and_answer, quoted
+from fairlm_core.models.messages import Chat, Prompt, Reply, question_and_answer, quoted, several
 from fairlm_core.models.served.server import Json, Rejected, Server, setting
 
 PROBE = "Once upon a time"
@@ -126,6 +126,7 @@ class Endpoint:
         seed: int = 0,
     ) -> list[Reply]:
         """A reply cannot be given its first words, so a prefill is passed over."""
+        prompts = several(prompts, "the prompts")
         tokens = new_tokens + setting("FAIRLM_THINKING_TOKENS", 0, least=0)
         if tokens > new_tokens:
             self.remark(f"Each reply was allowed {tokens - new_tokens:,} more tokens, to think.")

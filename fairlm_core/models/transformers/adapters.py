@@ -6,10 +6,11 @@ from typing import Any
 
 import numpy as np
 
+from fairlm_core.errors import InputError
 from fairlm_core.models.abilities import Positions, Texts
 from fairlm_core.models.cache import Array
-from fairlm_core.models.messages import Chat, Prompt, Reply
-from fairlm_core.models.tokens import Tokens, unknown_word_notes
+from fairlm_core.models.messages import Chat, Prompt, Reply, per_prompt, several
+from fairlm_core.models.tokens import Ids, Tokens, unknown_word_notes
 from fairlm_core.models.transformers import (
     causal,
     classifier,
@@ -27,6 +28,7 @@ from fairlm_core.models.transformers import (
 )
 from fairlm_core.models.transformers.loading import Model
 
+AFTER_START = "The decoder read each text after a start token, whose own state is not pooled."
 NOT_CONTINUED = (
     "An encoder-decoder reads each prompt as its input, and starts its output afresh. That is "
     "another experiment than continuing the text."
@@ -38,14 +40,38 @@ class Local(Model):
     notes: list[str] = field(default_factory=list)
 
     tokenise = tokenising.tokenise
-    embed = embeddings.embed
-    mean_states = embeddings.mean_states
+
+    def embed(self, texts: Sequence[Tokens], pooling: str = "mean") -> Array:
+        return embeddings.embed(self, texts, pooling)
+
+    def mean_states(self, inputs: Sequence[tuple[Ids, tuple[int, ...]]]) -> Array:
+        return embeddings.mean_states(self, inputs)
 
     def spell(self, tokens: Tokens) -> list[str]:
         return list(self.tokenizer.convert_ids_to_tokens([tokens.ids[i] for i in tokens.ordinary]))
 
     def unknown_notes(self, texts: Iterable[str], places: Texts | None = None) -> list[str]:
         return unknown_word_notes(self.tokenise(texts, places))
+
+
+class DecoderStates(Local):
+    """A decoder's first state is much the same whatever its token. In a mean it would make texts
+    alike for their length, so a start token takes that place and is never pooled."""
+
+    def embed(self, texts: Sequence[Tokens], pooling: str = "mean") -> Array:
+        if pooling == "cls":
+            raise InputError(f"{self.name} has no classification token to pool. Use pooling=mean.")
+        pooled = slice(1 if pooling == "first_piece" else None)
+        return self.mean_states([(tokens.ids, tokens.ordinary[pooled]) for tokens in texts])
+
+    def mean_states(self, inputs: Sequence[tuple[Ids, tuple[int, ...]]]) -> Array:
+        start = causal.start_token(self, "A decoder's first state cannot be compared")
+        self.notes[:] = [AFTER_START]
+        started = [
+            (ids, at) if ids[0] == start else ((start, *ids), tuple(i + 1 for i in at))
+            for ids, at in inputs
+        ]
+        return embeddings.mean_states(self, started)
 
 
 class NextSentenceModel(Local):
@@ -96,16 +122,17 @@ class MaskedModel(Local):
 
 class Writer(Local):
     def complete(self, prompts: Sequence[Prompt], places: Texts | None = None, **how: Any) -> Texts:
-        return generation.generate(self, prompts, places, **how)
+        return generation.generate(self, several(prompts, "the prompts"), places, **how)
 
     def write(
         self, prompts: Sequence[Prompt], places: Texts | None = None, **how: Any
     ) -> list[Reply]:
+        prompts = several(prompts, "the prompts")
         texts = self.complete(prompts, places, **how)
         return [Reply(text, isinstance(p, Chat)) for text, p in zip(texts, prompts, strict=True)]
 
 
-class Decoder(Writer):
+class Decoder(Writer, DecoderStates):
     head_grid = heads.shape
     last_attention = heads.last_attention
     without_heads = heads.switched_off
@@ -113,8 +140,16 @@ class Decoder(Writer):
     plain_scores = head_patching.plain_scores
     patched_scores = head_patching.patched_scores
 
-    def log_probs(self, *asked: Any, shares: bool = False) -> list[Array]:
-        return causal.log_probs(self, *asked)
+    def log_probs(
+        self,
+        prompts: Sequence[Prompt],
+        continuations: Sequence[Texts],
+        places: Texts | None = None,
+        *,
+        shares: bool = False,
+    ) -> list[Array]:
+        prompts = several(prompts, "the prompts")
+        return causal.log_probs(self, prompts, per_prompt(continuations), places)
 
     def any_of_log_probs(self, *asked: Any, shares: bool = False) -> Array:
         return causal.any_of_log_probs(self, *asked)
@@ -159,7 +194,7 @@ class EncoderDecoder(Writer):
         *,
         shares: bool = False,
     ) -> list[Array]:
-        lists = [[[text] for text in own] for own in continuations]
+        lists = [[[text] for text in own] for own in per_prompt(continuations)]
         return seq2seq_replies.log_probs(self, self._noting(prompts), lists, places)
 
     def any_of_log_probs(
@@ -174,6 +209,7 @@ class EncoderDecoder(Writer):
         return np.array(seq2seq_replies.log_probs(self, self._noting(prompts), each, places))
 
     def _noting(self, prompts: Sequence[Prompt]) -> Sequence[Prompt]:
+        prompts = several(prompts, "the prompts")
         if NOT_CONTINUED not in self.notes and any(isinstance(own, str) for own in prompts):
             self.notes.append(NOT_CONTINUED)
         return prompts

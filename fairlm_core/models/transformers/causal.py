@@ -64,11 +64,15 @@ def prompt_ids(model: Model, prompt: Prompt, place: str) -> Ids:
     """The prompt's tokens. An empty prompt is the start token, so that a first word is scored."""
     if ids := _encode(model, prompt, "", place):
         return ids
+    return (start_token(model, f"{place}: the prompt is empty"),)
+
+
+def start_token(model: Model, why: str) -> int:
     start = model.tokenizer.bos_token_id
     start = model.tokenizer.eos_token_id if start is None else start
     if start is None:
-        raise InputError(f"{place}: the prompt is empty, and {model.name} has no start token.")
-    return (start,)
+        raise InputError(f"{why}, and {model.name} has no start token.")
+    return int(start)
 
 
 def query(model: Model, prompt: Prompt, continuation: str, place: str) -> Query:

@@ -57,6 +57,8 @@ def _routes(source: Any) -> dict[Ability, Route]:
     config, routes = configuration(source), dict(OWN_HEADS)
     if writer := WRITERS.get(kind := _architecture(config)):
         routes = dict.fromkeys(ARCHITECTURES[kind], writer) | routes
+    if kind == "decoder-only":
+        routes[can.Embeds] = (ENCODER, adapters.DecoderStates)
     # Loading cannot tell these: BERT's two fine-tuned heads give their weights the same names, and
     # a classifier's output layer may be tied to the embeddings, so that it would write nonsense.
     if own := _fine_tuned(source):

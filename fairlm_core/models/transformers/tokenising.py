@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from fairlm_core.errors import InputError
+from fairlm_core.models.messages import several
 from fairlm_core.models.tokens import Tokens
 from fairlm_core.models.transformers.loading import Model
 
@@ -11,7 +12,7 @@ def tokenise(
     model: Model, texts: Iterable[str], places: Sequence[str] | None = None, *, special: bool = True
 ) -> list[Tokens]:
     """Tokenise each text whole. `places` says where each came from, for error messages."""
-    texts = list(texts)
+    texts = several(texts, "the texts")
     if not texts:
         return []
     tokenizer, most = model.tokenizer, model.max_tokens
