@@ -10,6 +10,7 @@ import re
 import sys
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -55,18 +56,24 @@ def prose(names: Names = None) -> None:
 
 
 @app.command()
-def check(names: Names = None) -> None:
+def check(names: Names = None, jobs: Annotated[int, typer.Option(min=1)] = 1) -> None:
     """Execute at small size, solutions included, and fail if a committed notebook is stale."""
-    problems = []
-    for name in _chosen(names):
-        source, committed = read_source(name), read_committed(name)
-        stale = source_differences(source, committed)
-        if not stale:
-            source.cells += solution_cells(source)
-            stale = worked_differences(execute(source, name, quick=True), committed)
-        problems += [f"{name}: {problem}. Run `make notebooks ONLY={name}`." for problem in stale]
+    with ProcessPoolExecutor(jobs) as pool:
+        problems = [problem for found in pool.map(_problems, _chosen(names)) for problem in found]
     if problems:
         sys.exit("\n".join(problems))
+
+
+def _problems(name: str) -> list[str]:
+    source, committed = read_source(name), read_committed(name)
+    stale = source_differences(source, committed)
+    if not stale:
+        source.cells += solution_cells(source)
+        try:
+            stale = worked_differences(execute(source, name, quick=True), committed)
+        except papermill.PapermillExecutionError as error:
+            return [f"{name}: {error}"]
+    return [f"{name}: {problem}. Run `make notebooks ONLY={name}`." for problem in stale]
 
 
 def chapter_names() -> list[str]:
@@ -149,7 +156,7 @@ def execute(source: Notebook, name: str, *, quick: bool) -> Notebook:
         ran = papermill.execute_notebook(
             path, None, parameters, cwd=NOTEBOOKS, progress_bar=False, log_output=False
         )
-    print(f"{name}: ran in {time.monotonic() - started:.0f} s")
+    print(f"{name}: ran in {time.monotonic() - started:.0f} s", flush=True)
     results = [cell for cell in ran.cells if "injected-parameters" not in tags(cell)]
     for cell, result in zip(kept, results, strict=True):
         if cell.cell_type == "code":
