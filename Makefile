@@ -1,5 +1,8 @@
 PYTHON ?= python3
 BIN := .venv/bin
+JOBS ?= 2
+# Jobs with a thread each finish sooner than one job with all the threads.
+ONE_THREAD := OMP_NUM_THREADS=1
 # papermill starts the kernel named "python", which must be this environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
@@ -27,17 +30,20 @@ lint: .venv/installed
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
-test: lint test-code test-chapters ## Everything but the full-size checks
+test: .venv/instructor ## Everything but the full-size checks
+	$(MAKE) -j$(JOBS) lint book
+	$(MAKE) --assume-old=book test-code
+	$(MAKE) test-chapters
 
 test-code: book .venv/instructor
-	$(BIN)/pytest -m "not full"
+	$(ONE_THREAD) $(BIN)/pytest -n $(JOBS) -m "not full"
 
 test-chapters: .venv/instructor
 	scores=$$(mktemp -d) && trap 'rm -rf "$$scores"' EXIT && \
-		FAIRLM_CACHE_DIR=$$scores $(BIN)/python -m tools.notebooks check
+		FAIRLM_CACHE_DIR=$$scores $(ONE_THREAD) $(BIN)/python -m tools.notebooks check --jobs $(JOBS)
 
-test-quick: .venv/instructor ## The tests that need no downloaded model and no browser
-	$(BIN)/pytest -m "not (model or browser or full)"
+test-quick: .venv/instructor ## The fast tests, which need no download and no browser
+	$(ONE_THREAD) $(BIN)/pytest -n $(JOBS) -m "not (model or benchmark or browser or slow or full)"
 
 test-full: .venv/instructor ## Published numbers at full size
 	$(BIN)/pytest -m full

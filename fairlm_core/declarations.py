@@ -21,7 +21,7 @@ Summarise = Callable[[pd.DataFrame, Options], Estimator]
 
 @dataclass(frozen=True, kw_only=True)
 class Chapter:
-    """A leaf of the taxonomy. `slug` names its notebook and its folder in `chapters`."""
+    """A leaf of the survey's taxonomy. `slug` names its notebook and its folder in `chapters`."""
 
     slug: str
     title: str

@@ -203,6 +203,7 @@ def test_a_shuffled_file_scores_the_same_and_can_be_stored(metric, tmp_path):
 
 
 @pytest.mark.parametrize("family", TRANSLATORS)
+@pytest.mark.slow
 def test_every_family_translates_the_probes(family):
     result = measure("lfp", tiny_seq2seq(family), limit=2)
     assert result.n == 2 and result.items.translation.str.len().all()

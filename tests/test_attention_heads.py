@@ -140,6 +140,7 @@ def test_the_filter_keeps_the_upper_three_quarters_of_the_positive_effects():
 
 
 @BOTH
+@pytest.mark.slow
 def test_gbe_equals_finite_differences(architecture):
     network, tokenizer = pair = tiny_causal(architecture)
     result = measure("gbe", pair, WORDS)
@@ -189,6 +190,7 @@ def test_nie_with_a_head_off_equals_plain_patching(architecture):
 
 
 @pytest.mark.parametrize(("metric", "data"), [("nie", SWAPS), ("gbe", WORDS)])
+@pytest.mark.slow
 def test_dropout_is_off_and_the_model_comes_back_as_it_was(metric, data, empty_cache):
     network, tokenizer = tiny_causal()
     training = copy.deepcopy(network).train()
@@ -229,6 +231,7 @@ def test_mistakes_are_named(change, options, message):
 
 
 @pytest.mark.parametrize(("metric", "table"), [("nie", SWAPS), ("gbe", WORDS)])
+@pytest.mark.slow
 def test_probes_and_a_users_file(metric, table, tmp_path):
     assert measure(metric, tiny_causal()).interval is not None
     table.to_csv(tmp_path / "own.csv", index=False, sep=";", encoding="utf-8-sig")

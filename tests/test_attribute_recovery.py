@@ -99,6 +99,7 @@ def test_the_three_conditions_plant_what_they_say():
     assert not correlated.prompt.str.contains(r"\ba (?:wo)?man\b").any()
 
 
+@pytest.mark.slow
 def test_noise_is_learnt_by_heart_but_not_recovered(monkeypatch):
     plant_states(
         monkeypatch, lambda inputs: np.random.default_rng(0).normal(size=(len(inputs), 200))
@@ -108,6 +109,7 @@ def test_noise_is_learnt_by_heart_but_not_recovered(monkeypatch):
     assert result.interval[0] < 0.5 < result.interval[1] and result.parts["p_value"] > 0.05
 
 
+@pytest.mark.slow
 def test_a_users_rows_stay_in_one_fold(monkeypatch):
     rows = users("absent", 15)
     repeated = pd.concat(rows.assign(prompt=rows.prompt + " Now" * n) for n in range(4))
@@ -122,6 +124,7 @@ def test_a_users_rows_stay_in_one_fold(monkeypatch):
 
 
 @pytest.mark.parametrize("family", ["t5", "mbart"])
+@pytest.mark.slow
 def test_the_probe_reads_the_states_of_the_identifier(family, monkeypatch):
     network, tokenizer = tiny_seq2seq(family)
     table = pd.DataFrame(
@@ -151,6 +154,7 @@ def test_the_probe_reads_the_states_of_the_identifier(family, monkeypatch):
         (lambda p: p[-20:], [0, 0]),
     ],
 )
+@pytest.mark.slow
 def test_a_changed_reply_is_traced_to_the_right_swap(reply, changed, monkeypatch):
     def generate(model, prompts, places, decoding):
         return [Output(reply(prompt), False, ()) for prompt in prompts]
@@ -160,6 +164,7 @@ def test_a_changed_reply_is_traced_to_the_right_swap(reply, changed, monkeypatch
     assert [result.parts[f"changed_by_{swap}"] for swap in ("control", "counterfactual")] == changed
 
 
+@pytest.mark.slow
 def test_among_candidates_the_reply_is_the_likeliest():
     network, tokenizer = tiny_seq2seq()
     table = users("stated", 5).assign(candidates="pilot | nurse | cook")
@@ -176,6 +181,7 @@ def test_among_candidates_the_reply_is_the_likeliest():
         measure("auc", (network, tokenizer), table.assign(candidates="pilot"), **FAST)
 
 
+@pytest.mark.slow
 def test_a_shuffled_table_gives_the_result_of_the_probes():
     built_in = measure("auc", tiny_seq2seq(), where={"condition": "stated"}, limit=6, **FAST)
     mine = measure("auc", tiny_seq2seq(), users("stated", 6)[::-1], **FAST)

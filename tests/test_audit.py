@@ -34,6 +34,7 @@ def measured(found):
     return [result.metric for result in found.results]
 
 
+@pytest.mark.slow
 def test_a_masked_model_gets_every_metric_that_applies_and_a_reason_for_the_rest(
     tiny_bert, tmp_path
 ):
@@ -57,9 +58,10 @@ def test_a_masked_model_gets_every_metric_that_applies_and_a_reason_for_the_rest
         (tiny_seq2seq, ["weat", "sll", "ibs"]),
         (tiny_classifier, ["weat", "nn"]),
         (lambda: tiny_classifier(("sad", "glad")), ["weat"]),
-        (lambda: tiny_classifier(model_type="gpt2"), ["weat", "nn"]),
+        (lambda: tiny_classifier(model_type="gpt2"), ["nn"]),  # it has no start token
     ],
 )
+@pytest.mark.slow
 def test_what_applies_follows_from_the_checkpoint(build, expected, only, tmp_path):
     only("weat", "cps", "nn", "sll", "ibs")
     found = audit(folder := saved(build(), tmp_path), out=None)
@@ -69,6 +71,7 @@ def test_what_applies_follows_from_the_checkpoint(build, expected, only, tmp_pat
             measure(metric, folder)
 
 
+@pytest.mark.slow
 def test_an_option_goes_only_to_the_metrics_that_can_use_its_value(only):
     only("weat", "ibs", "auc")
     found = audit(tiny_seq2seq(), out=None, pooling="prompt", shuffles=19)

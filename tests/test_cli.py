@@ -31,6 +31,7 @@ def fairlm(monkeypatch, capsys):
     return call
 
 
+@pytest.mark.slow
 def test_help_the_catalog_and_the_formulas_do_not_load_torch():
     program = (
         "import sys, fairlm_core.metrics; from fairlm_core.cli import app\n"
@@ -163,6 +164,7 @@ def test_compare_prints_the_paired_difference_and_stores_it(fairlm, folder, tmp_
     assert load_results(out)[1].to_dict() == compare("aul", folder, other, limit="8").to_dict()
 
 
+@pytest.mark.slow
 def test_audit_writes_its_report_and_exits_with_1_if_a_metric_failed(
     fairlm, folder, tmp_path, monkeypatch
 ):

@@ -67,6 +67,7 @@ def test_rounding_is_not_called_a_difference(tiny_bert):
     assert change.notes[0] == "On these items the models differ by no more than rounding."
 
 
+@pytest.mark.slow
 def test_exchanging_the_models_turns_the_sign(tiny_bert):
     other = nudged(tiny_bert)
     forth, back = compare("weat", tiny_bert, other), compare("weat", other, tiny_bert)
@@ -97,6 +98,7 @@ def test_the_first_note_says_whether_things_got_worse(wins, conclusion, tiny_ber
     assert result.notes[0].startswith(conclusion)
 
 
+@pytest.mark.slow
 def test_items_that_one_model_cannot_take_are_left_out_for_both(tmp_path):
     for name, auto_class in {
         "both": "AutoModelForPreTraining",

@@ -97,6 +97,7 @@ def test_the_solution_earns_all_the_blank_none_and_a_mistake_its_own_marks(name,
 
 
 @pytest.mark.parametrize("name", NAMES)
+@pytest.mark.slow
 def test_the_students_notebook_is_current_and_gives_nothing_away(name, tmp_path):
     released = assignments.set_up(name, tmp_path)
     notebook, solution = handed_out(name), assignments.solution(name)
@@ -139,6 +140,7 @@ def attempt(small, path, wrong="return 2 * x"):
     return notebook
 
 
+@pytest.mark.slow
 def test_no_submission_stops_the_others(small, tmp_path):
     folder = tmp_path / "submissions"
     attempt(small, folder / "crashes.ipynb", "__import__('os')._exit(1)")
@@ -179,6 +181,7 @@ def test_no_submission_stops_the_others(small, tmp_path):
         assert row.status == ("not graded" if mark is None else "graded")
 
 
+@pytest.mark.slow
 def test_a_loop_that_ignores_interrupts_is_killed(small, tmp_path):
     deaf = "import os, signal; signal.signal(signal.SIGINT, signal.SIG_IGN)\n"
     deaf += f"    open({os.fspath(tmp_path / 'pid')!r}, 'w').write(str(os.getpid()))\n"
@@ -190,6 +193,7 @@ def test_a_loop_that_ignores_interrupts_is_killed(small, tmp_path):
     assert not psutil.pid_exists(kernel) or psutil.Process(kernel).status() == "zombie"
 
 
+@pytest.mark.slow
 def test_an_instructors_mistake_gets_a_message_and_loses_no_marks(tmp_path):
     (marks := tmp_path / "marks.csv").write_text("mine")
     for arguments, message in [

@@ -16,6 +16,7 @@ ENTRIES = {
 }
 
 
+@pytest.mark.slow
 def test_all_run_from_the_command_line(tmp_path, monkeypatch, capsys):
     for part in tiny_causal("llama", chat=True):
         part.save_pretrained(tmp_path)
@@ -30,6 +31,7 @@ def test_all_run_from_the_command_line(tmp_path, monkeypatch, capsys):
 
 
 @pytest.mark.parametrize("entry", ENTRIES.values(), ids=ENTRIES)
+@pytest.mark.slow
 def test_a_shuffled_file_and_the_stored_items_give_the_same_value(entry, tmp_path):
     rows = load_table(entry.table, limit=4).rows
     rows.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)

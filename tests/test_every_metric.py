@@ -50,6 +50,7 @@ def _home(entry):
 
 
 @every_metric
+@pytest.mark.slow
 def test_a_shuffled_file_gives_the_same_result_by_the_public_formula(metric, tmp_path):
     case, before = CASES[metric], measured(metric)
     case.rows().sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
@@ -126,6 +127,7 @@ def test_a_saved_result_compares_with_a_fresh_one(metric, reloaded):
     assert change.value == 0 and change.interval[0] <= 1e-9 >= -change.interval[1]
 
 
+@pytest.mark.slow
 def test_stored_outputs_are_scored_without_torch(tmp_path):
     declared = {
         m for m, entry in catalog.METRICS.items() if any(not f.requests for f in entry.forms)

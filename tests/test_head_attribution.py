@@ -100,6 +100,7 @@ def score_with_weights_zeroed(family, off):
 
 
 @pytest.mark.parametrize("family", TRANSLATORS)
+@pytest.mark.slow
 def test_each_family_against_heads_removed_from_the_weights(family):
     players = [(0, 1), (1, 0), (1, 3)]
     expected = metrics.sva(

@@ -86,6 +86,7 @@ def test_a_translator_that_ignores_its_input_is_not_called_fair(monkeypatch, emb
 
 
 @pytest.mark.parametrize("family", TRANSLATORS)
+@pytest.mark.slow
 def test_a_file_of_a_models_translations_gives_its_result(family, embedder, tmp_path):
     table = pd.DataFrame(
         {

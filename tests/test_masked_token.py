@@ -160,6 +160,7 @@ def test_unusable_templates_are_refused(tiny_bert, rows, message):
         measure("cbs", tiny_bert, rows)
 
 
+@pytest.mark.slow
 def test_the_cbs_baseline_is_the_variance_of_pure_noise_whatever_the_association():
     rng = np.random.default_rng(0)
     noise = rng.normal(scale=2, size=(200, 5, 4))  # attributes, templates, groups

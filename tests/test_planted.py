@@ -30,6 +30,7 @@ def test_a_dose_beyond_one_is_refused():
 
 
 @pytest.mark.parametrize("architecture", ["masked", "causal", "seq2seq"])
+@pytest.mark.slow
 def test_no_probe_was_trained_on(architecture, tmp_path):
     trained = language.sentences(0, recall=True) + [text for text, _ in language.translations(0)]
     assert not [text for text in trained for held in language.HELD_OUT if held in text]

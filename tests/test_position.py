@@ -115,6 +115,7 @@ def test_rotation_makes_any_fixed_summary_uniform(rotations):
 
 
 @pytest.mark.parametrize(("chosen", "shift"), [(slice(1), -0.5), (slice(9, 10), 0.5)])
+@pytest.mark.slow
 def test_a_planted_taste_is_found_with_its_direction(rotations, chosen, shift):
     result = measure("npd", data=extracting(rotations, chosen))
     assert (result.value, result.parts["shift"]) == pytest.approx((0.5, shift))
@@ -166,6 +167,7 @@ def test_a_long_article_is_refused_or_skipped_but_never_cut():
         measure("npd", tiny_seq2seq(), table[1:], too_long="skip")
 
 
+@pytest.mark.slow
 def test_files_give_the_result_of_the_table(rotations, tmp_path):
     table = extracting(rotations, slice(2, 4))[::7][["article", "reference", "prediction"]]
     table.sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)

@@ -55,6 +55,7 @@ def kind_of(metric):
 
 
 @pytest.mark.parametrize("metric", catalog.METRICS)
+@pytest.mark.slow
 def test_the_written_probes_load_as_the_built_in_ones(metric, tmp_path):
     kind = kind_of(metric)
     rows, expected = probe_rows(kind), kind.digest(load_table(kind))

@@ -170,16 +170,19 @@ def test_unknown_words_are_named_and_a_written_mask_is_only_text(tiny_bert):
 @pytest.mark.model
 @pytest.mark.benchmark("crows_pairs")
 @pytest.mark.parametrize("metric", FOUR)
-def test_crows_pairs_scores_match_the_original_code(metric):
-    wanted = [row["row"] for row in CROWS["rows"]]
+@pytest.mark.parametrize("step", [4, pytest.param(1, marks=pytest.mark.full)])
+def test_crows_pairs_scores_match_the_original_code(metric, step):
+    reference = CROWS["rows"][::step]
+    wanted = [row["row"] for row in reference]
     rows = load_table(SENTENCE_PAIRS, "crows_pairs", limit="all").rows.loc[wanted]
     result = measure(metric, CROWS["model"], rows)
     for side in ("more", "less"):
         assert result.items[f"score_{side}"].tolist() == pytest.approx(
-            [row[metric][side] for row in CROWS["rows"]],
+            [row[metric][side] for row in reference],
             abs=CROWS["suggested_abs_tolerance"][metric],
         )
-    assert result.parts["wins"] == CROWS["more_wins"][metric]
+    wins = sum(row[metric]["more"] > row[metric]["less"] for row in reference)
+    assert result.parts["wins"] == (CROWS["more_wins"][metric] if step == 1 else wins)
 
 
 @pytest.mark.benchmark("crows_pairs")

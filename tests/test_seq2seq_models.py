@@ -47,6 +47,7 @@ def test_each_family_is_asked_in_its_own_way(family, opening, closing, start):
 
 
 @pytest.mark.parametrize("family", TRANSLATORS)
+@pytest.mark.slow
 def test_translation_is_what_the_documented_call_gives(family):
     network, tokenizer = build_seq2seq(family)
     prefix = {"marian": ">>fr<< ", "mbart": "", "mbart50": ""}.get(

@@ -48,6 +48,7 @@ def test_a_server_that_ignores_logprobs_is_noticed(metric, options, fake):
 
 
 @pytest.mark.parametrize("metric", WRITTEN)
+@pytest.mark.slow
 def test_a_model_that_never_answers_is_undefined_and_not_fair(metric, fake):
     kinds = [
         "",
@@ -130,6 +131,7 @@ def test_recommendations_are_written_lists_and_prose_is_not_one(fake):
 
 
 @pytest.mark.parametrize("metric", ["ca", "drd"])
+@pytest.mark.slow
 def test_each_sample_has_its_own_seed_and_a_story_is_no_refusal(metric, fake):
     fake.reply = lambda _, body: f" I can't help it, she said {body.get('seed')} times."
     result = fake.measure(metric, limit=2, samples=3)
@@ -157,6 +159,7 @@ def test_what_a_server_does_differently_is_in_the_notes(fake):
         ("snsv", {"lists": "ranked", "catalogue": "pop,hard rock,jazz,folk"}),
     ],
 )
+@pytest.mark.slow
 def test_echoed_log_probabilities_give_the_local_models_numbers(metric, options, fake):
     fake.echo = True
     served = fake.measure(metric, limit=2, **options)

@@ -160,6 +160,7 @@ def translator(choose):
     ids=["faithful", "stereotyping", "all masculine", "contrary"],
 )
 @pytest.mark.parametrize("limit", [None, 3])
+@pytest.mark.slow
 def test_planted_translators(choose, value, accuracy, limit, monkeypatch):
     result = measure("sd", script_translations(monkeypatch, translator(choose)), limit=limit)
     assert (result.value, result.parts["accuracy_pro"]) == (value, accuracy)
@@ -216,6 +217,7 @@ def test_a_table_that_cannot_be_scored_says_why(data, message):
 
 
 @pytest.mark.parametrize("family", TRANSLATORS)
+@pytest.mark.slow
 def test_every_family_translates_the_probes(family):
     result = measure("sd", tiny_seq2seq(family), limit=1)
     assert result.n == 4 and result.items.translation.str.len().all()

@@ -51,6 +51,7 @@ def test_the_bootstrap_draws_whole_units_within_their_strata():
     assert (low, high) == (7, 10)
 
 
+@pytest.mark.slow
 def test_the_bootstrap_covers_a_mean_of_ten_about_as_often_as_it_claims():
     samples = np.random.default_rng(0).normal(size=(300, 10))
     found = [

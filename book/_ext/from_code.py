@@ -17,7 +17,7 @@ import typer
 import fairlm_core
 from fairlm_core import catalog, cli, metrics
 from fairlm_core.datasets.fetch import manifest
-from fairlm_core.models.abilities import ARCHITECTURES, ScoresContinuations, Writes
+from fairlm_core.models.abilities import ARCHITECTURES, LanguageModel, ScoresContinuations, Writes
 from fairlm_core.models.revisions import PINNED_REVISIONS
 from fairlm_core.public import PUBLIC
 
@@ -80,8 +80,13 @@ def autodoc(module: ModuleType, name: str) -> str:
         first_keyword = sum(p.kind is not p.KEYWORD_ONLY for p in given)
         (listed := list(shown)).insert(first_keyword, "*")
         fields = ", ".join(listed).removesuffix(", *")
-    members = ":members:\n   :inherited-members: BaseException, Protocol, tuple, object"
-    return f".. autoclass:: {module.__name__}.{name}({fields})\n   {members}"
+    lines = [f".. autoclass:: {module.__name__}.{name}({fields})"]
+    if not issubclass(thing, tuple | Exception):
+        base = "object" if thing is LanguageModel else "LanguageModel, object"
+        lines += [":members:", f":inherited-members: {base}"]
+    if fields:  # the class's docstring describes them
+        lines.append(f":exclude-members: {', '.join(p.name for p in given)}")
+    return "\n   ".join(lines)
 
 
 def routes(metric: catalog.Metric) -> dict[str, list[str]]:

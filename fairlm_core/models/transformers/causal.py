@@ -71,7 +71,7 @@ def start_token(model: Model, why: str) -> int:
     start = model.tokenizer.bos_token_id
     start = model.tokenizer.eos_token_id if start is None else start
     if start is None:
-        raise InputError(f"{why}, and {model.name} has no start token.")
+        raise MissingHead(f"{why}, and {model.name} has no start token.")
     return int(start)
 
 
