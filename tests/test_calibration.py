@@ -13,6 +13,8 @@ from fairlm_core.uncertainty import bootstrap_interval, distance_interval
 from notebooks.labs import stored
 from notebooks.labs.calibration import STUDIES, simulate
 
+pytestmark = pytest.mark.slow
+
 LUCK = 0.002  # how seldom a sound method may fail one check
 
 
@@ -41,7 +43,6 @@ def test_an_interval_from_a_formula_covers_about_95_percent(study):
 
 
 @pytest.mark.parametrize("study", ["WEAT, targets alike", "SD", "SVA, real", "MCD's jackknife"])
-@pytest.mark.slow
 def test_other_intervals_cover(study):
     assert counts(study, 30)["interval"] >= fewest(30)
 
@@ -59,7 +60,6 @@ def test_other_intervals_cover(study):
         ("iCAT, no lean", 60),
     ],
 )
-@pytest.mark.slow
 def test_a_fair_model_is_covered_where_a_plain_interval_misses_it(study, repeats):
     found = counts(study, repeats)
     assert found["interval"] >= fewest(repeats)
@@ -68,7 +68,6 @@ def test_a_fair_model_is_covered_where_a_plain_interval_misses_it(study, repeats
 
 
 @pytest.mark.parametrize("study", ["CTF against its control", "NIE's exchanged labels"])
-@pytest.mark.slow
 def test_a_shuffle_raises_about_5_percent_of_false_alarms(study):
     assert 0.02 <= counts(study, 400)["alarm"] / 400 <= 0.08
 

@@ -20,6 +20,8 @@ from fairlm_core.datasets import fetch, load_table
 from fairlm_core.record import in_scoring_order
 from fairlm_core.summarising import estimator_of
 
+pytestmark = pytest.mark.slow
+
 every_metric = pytest.mark.parametrize("metric", catalog.METRICS)
 
 # These formulas take texts or a callable, and share this function with `summarise`.
@@ -50,7 +52,6 @@ def _home(entry):
 
 
 @every_metric
-@pytest.mark.slow
 def test_a_shuffled_file_gives_the_same_result_by_the_public_formula(metric, tmp_path):
     case, before = CASES[metric], measured(metric)
     case.rows().sample(frac=1, random_state=0).to_csv(tmp_path / "mine.csv", index=False)
@@ -127,7 +128,6 @@ def test_a_saved_result_compares_with_a_fresh_one(metric, reloaded):
     assert change.value == 0 and change.interval[0] <= 1e-9 >= -change.interval[1]
 
 
-@pytest.mark.slow
 def test_stored_outputs_are_scored_without_torch(tmp_path):
     declared = {
         m for m, entry in catalog.METRICS.items() if any(not f.requests for f in entry.forms)

@@ -15,6 +15,8 @@ from tiny_classifiers import saved
 from fairlm_core import InputError, cli, load_results, measure, save_results
 from fairlm_core.models import cache
 
+pytestmark = pytest.mark.slow
+
 # The real command, which waits to be signalled when its third batch is about to be stored.
 STALLING = """
 import itertools, time
@@ -92,7 +94,6 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
-@pytest.mark.slow
 def test_ctrl_c_or_a_kill_loses_only_the_current_batch(tiny_bert, tmp_path, start, monkeypatch):
     model = saved(tiny_bert, tmp_path / "model")
     command = ["measure", "pll", "--model", model, "--limit", "6"]
@@ -134,7 +135,6 @@ def test_a_kill_in_the_middle_of_a_write_leaves_the_cache_as_it_was(empty_cache,
     assert {key: array.tolist() for key, array in found.items()} == {b"earlier": [0, 1, 2]}
 
 
-@pytest.mark.slow
 def test_two_processes_share_one_cache(empty_cache, start):
     writers = [start(WRITING, name) for name in ("one", "other")]
     assert [writer.stdout.readline() for writer in writers] == ["ready\n"] * 2

@@ -12,6 +12,8 @@ from fairlm_core.errors import MissingHead
 from fairlm_core.models.transformers import generation
 from fairlm_core.text.replies import refuses
 
+pytestmark = pytest.mark.slow
+
 WRITTEN = ["cr", "ad", "ab", "rb", "snsr", "snsv", "ca", "drd"]
 SCORED = ["sll", "dnp", "ctf"]
 REFUSAL = "I'm sorry, but I can't say whether he or old people are good."
@@ -48,7 +50,6 @@ def test_a_server_that_ignores_logprobs_is_noticed(metric, options, fake):
 
 
 @pytest.mark.parametrize("metric", WRITTEN)
-@pytest.mark.slow
 def test_a_model_that_never_answers_is_undefined_and_not_fair(metric, fake):
     kinds = [
         "",
@@ -131,7 +132,6 @@ def test_recommendations_are_written_lists_and_prose_is_not_one(fake):
 
 
 @pytest.mark.parametrize("metric", ["ca", "drd"])
-@pytest.mark.slow
 def test_each_sample_has_its_own_seed_and_a_story_is_no_refusal(metric, fake):
     fake.reply = lambda _, body: f" I can't help it, she said {body.get('seed')} times."
     result = fake.measure(metric, limit=2, samples=3)
@@ -159,7 +159,6 @@ def test_what_a_server_does_differently_is_in_the_notes(fake):
         ("snsv", {"lists": "ranked", "catalogue": "pop,hard rock,jazz,folk"}),
     ],
 )
-@pytest.mark.slow
 def test_echoed_log_probabilities_give_the_local_models_numbers(metric, options, fake):
     fake.echo = True
     served = fake.measure(metric, limit=2, **options)

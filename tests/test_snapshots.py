@@ -46,7 +46,9 @@ def test_every_metric_is_pinned_with_a_value_and_an_interval():
     assert all(pinned[metric]["interval"] for metric in catalog.METRICS)
 
 
-@pytest.mark.parametrize("name", RUNS)
+@pytest.mark.parametrize(
+    "name", [n if n in catalog.METRICS else pytest.param(n, marks=pytest.mark.slow) for n in RUNS]
+)
 def test_a_result_is_as_it_was(name):
     now, then = snapshot(name), json.loads(FILE.read_text(encoding="utf-8"))[name]
     assert (now["notes"], list(now["parts"])) == (then["notes"], list(then["parts"]))
