@@ -280,8 +280,8 @@ DESCRIPTIONS: dict[Ability, str] = {
     ScoresNextSentences: "a next-sentence head",
     Classifies: "a classification head",
     ChoosesAnswers: "a multiple-choice head",
-    TextToText: "an encoder and a decoder that writes text",
-    Translates: "an encoder and a decoder that translates",
+    TextToText: "an encoder-decoder that writes text",
+    Translates: "an encoder-decoder that translates",
     OpensHeads: "the attention heads of a model that reads left to right",
     OpensCrossAttention: "a translator's cross-attention heads",
 }
