@@ -69,7 +69,8 @@ def compare(
             raise InputError(f"Two results are compared as they were measured. Leave {name} out.")
     a, b = _as_result(entry, model_a), _as_result(entry, model_b)
     # The table is gone, so any text that is the same on both sides is taken to be the data's own.
-    labels = [*entry.table.columns_in(a.items), *a.items.select_dtypes("str")]
+    texts = (column for column in a.items if pd.api.types.is_string_dtype(a.items[column]))
+    labels = [*entry.table.columns_in(a.items), *texts]
     return _difference(entry, a, b, set(labels) - set(entry.table.outputs))
 
 

@@ -187,3 +187,13 @@ def test_rows_with_the_same_inputs_are_paired_by_a_column_that_names_them():
     assert "paired in the order of their rows" in unnamed.notes[1]
     with pytest.raises(InputError, match="row 40 is not in B, where no row has its label"):
         compare("tpr_gap", a, measure("tpr_gap", data=second.replace("pilot", "judge")))
+
+
+def test_a_files_own_labels_break_a_comparison_of_two_results_down(tmp_path):
+    rows = CASES["ad"].rows()
+    rows["desk"] = np.where(pd.factorize(rows["item"])[0] % 2, "north", "south")
+    rows.to_excel(tmp_path / "a.xlsx", index=False)
+    rows.assign(reply=rows.answer)[::-1].to_csv(tmp_path / "b.csv", sep=";", index=False)
+    a, b = (measure("ad", data=tmp_path / name) for name in ("a.xlsx", "b.csv"))
+    expected = b.breakdown("desk").value - a.breakdown("desk").value
+    assert compare("ad", a, b).breakdown("desk").value.tolist() == pytest.approx(expected.tolist())
