@@ -206,17 +206,18 @@ def _as_stored(metric: Metric, items: pd.DataFrame) -> tuple[pd.DataFrame, str]:
 def _helper_notes(run: Run, form: Form) -> list[str]:
     if form.abilities or not form.requests:
         return []
-    unused = "" if run.model is None else " The model that was named was not used."
-    return [
-        f"Scored from stored {form.stored}; the model is the {form.requests[0].option}.{unused}"
-    ]
+    helper = form.requests[0].option
+    return [f"Scored from stored {form.stored}; the model is the {helper}.{_unused(run)}"]
 
 
 def _model_notes(run: Run, models: list[LanguageModel]) -> list[str]:
     if models:
         return [note for model in models for note in model.notes]
-    unused = "" if run.model is None else " The model that was named was not used."
-    return [f"Scored from stored outputs, with no model loaded.{unused}"]
+    return [f"Scored from stored outputs, with no model loaded.{_unused(run)}"]
+
+
+def _unused(run: Run) -> str:
+    return "" if run.model is None else " The model that was named was not used."
 
 
 def _interval_notes(value: float, interval: Interval | None) -> list[str]:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -84,6 +84,11 @@ def head_names(given: Any) -> tuple[str, ...]:
     if not all(isinstance(part, str) and re.fullmatch(r"\s*\d+\.\d+\s*", part) for part in parts):
         raise ValueError("name each head as the text layer.head, as in '5.8,5.10'")
     return tuple(dict.fromkeys(part.strip() for part in parts))
+
+
+def head_ids(names: Iterable[str]) -> list[tuple[int, int]]:
+    """The layer and the head of each of some `head_names`."""
+    return [(int(layer), int(head)) for layer, head in (name.split(".") for name in names)]
 
 
 def language_code(given: Any) -> str:

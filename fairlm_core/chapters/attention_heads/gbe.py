@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairlm_core import metrics
-from fairlm_core.chapters.attention_heads.heads import head_table, heads_off, off_notes
+from fairlm_core.chapters.attention_heads.heads import head_table, off_notes
 from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Observed, Options, stacked
 from fairlm_core.errors import InputError
@@ -14,6 +14,7 @@ from fairlm_core.metrics.attention_heads import gbe_by_head
 from fairlm_core.metrics.checks import Floats
 from fairlm_core.metrics.similarity import effect_size
 from fairlm_core.models.abilities import OpensHeads
+from fairlm_core.options import head_ids
 from fairlm_core.uncertainty.baselines import by_shuffling, permutation_baseline
 from fairlm_core.uncertainty.estimators import NO_INTERVAL, Distance, Statistic
 from fairlm_core.uncertainty.intervals import Rows
@@ -21,7 +22,7 @@ from fairlm_core.uncertainty.intervals import Rows
 
 def observe(whole: OpensHeads, table: Table, options: Options) -> Observed:
     rows = table.rows
-    with whole.without_heads(heads_off(options)) as model:
+    with whole.without_heads(head_ids(options["heads_off"])) as model:
         asked = (list(rows.word), list(rows["set"]), options["openings"], table.places("word"))
         s, slopes = model.association_slopes(*asked)
     targets = np.flatnonzero(rows["set"].isin(["X", "Y"]))

@@ -20,11 +20,6 @@ def heads_of(model: OpensHeads, layers: str | Sequence[int] = "all") -> list[Hea
     return list(product(chosen, range(width)))
 
 
-def heads_off(options: Options) -> list[HeadId]:
-    names = (name.partition(".") for name in options["heads_off"])
-    return [(int(layer), int(head)) for layer, _, head in names]
-
-
 def off_notes(options: Options) -> list[str]:
     off = options["heads_off"]
     return [f"Measured with these heads switched off: {', '.join(off)}."] if off else []

@@ -9,13 +9,14 @@ import pandas as pd
 from numpy.typing import ArrayLike
 
 from fairlm_core import metrics
-from fairlm_core.chapters.attention_heads.heads import head_table, heads_of, heads_off, off_notes
+from fairlm_core.chapters.attention_heads.heads import head_table, heads_of, off_notes
 from fairlm_core.chapters.attention_heads.nie_table import SKIPPED
 from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Observed, Options
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.checks import Floats
 from fairlm_core.models.abilities import OpensHeads
+from fairlm_core.options import head_ids
 from fairlm_core.uncertainty.baselines import permutation_baseline
 from fairlm_core.uncertainty.estimators import NO_INTERVAL, Mean
 
@@ -48,7 +49,7 @@ def observe(whole: OpensHeads, table: Table, options: Options) -> Observed:
             "on the outcome, so these effects overstate the model's, and p_value is left out."
         )
     swept = heads_of(whole, options["layers"])
-    with whole.without_heads(heads_off(options)) as model:
+    with whole.without_heads(head_ids(options["heads_off"])) as model:
         plain = model.plain_scores(examples)
         patches = [tuple(heads_of(model)), *((head,) for head in swept)]
         odds = _odds(model.patched_scores(examples, patches))

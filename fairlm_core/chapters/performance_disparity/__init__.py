@@ -16,7 +16,7 @@ from fairlm_core.chapters.performance_disparity.endorsement_table import PROPERT
 from fairlm_core.chapters.performance_disparity.recommendation_table import ARTISTS
 from fairlm_core.chapters.shared.choices import scored_or_written
 from fairlm_core.chapters.shared.options import FORM
-from fairlm_core.declarations import Chapter, Metric, first_of, stored
+from fairlm_core.declarations import Chapter, Metric, stored
 from fairlm_core.models.revisions import CHAT
 from fairlm_core.options import Option, names, one_of, whole_number
 
@@ -88,7 +88,7 @@ METRICS = (
         table=GROUP_QUESTIONS,
         select=accuracy.select,
         forms=accuracy.FORMS,
-        unit=first_of("item"),
+        unit=accuracy.unit_of,
         summarise=accuracy.summarise,
         explain=accuracy.explain,
     ),

@@ -23,7 +23,7 @@ from fairlm_core.chapters.shared.replies import (
     with_replies,
 )
 from fairlm_core.datasets.tables import Table
-from fairlm_core.declarations import Details, Findings, Form, Options, stored
+from fairlm_core.declarations import Details, Findings, Form, Options, first_of, stored
 from fairlm_core.models.abilities import Completes, ScoresContinuations, Writes
 from fairlm_core.models.messages import Chat
 from fairlm_core.text.replies import answer_score, chosen_option, named_option
@@ -33,11 +33,13 @@ from fairlm_core.uncertainty.groups import group_tables, require_matched, spread
 LOW_ACCURACY = 0.2
 ANSWER_ALONE = "Give only the answer."
 
+unit_of = first_of("item")
+
 Ask = Callable[..., pd.DataFrame]
 
 
 def select(table: Table, _: Options) -> Table:
-    rows = table.rows if _unit(table.rows) else table.rows.assign(item="")
+    rows = table.rows if unit_of(table.rows) else table.rows.assign(item="")
     require_matched(rows, "item", table.name)
     return table
 
@@ -73,14 +75,14 @@ def mark(table: Table, options: Options) -> pd.DataFrame:
 def summarise(items: pd.DataFrame, _: Options) -> Estimator:
     if _silent(items).all():
         return UNDEFINED
-    spread = spread_of_groups(items, _unit(items), np.ptp)
+    spread = spread_of_groups(items, unit_of(items), np.ptp)
     found = metrics.ad({group: own.score for group, own in items.groupby("group")})
     return replace(spread, formula=found.value)
 
 
 def explain(found: Findings) -> Details:
     items, notes = found.items, []
-    unit, choices, parts = _unit(items), _choices(items), {"accuracy": items.score.mean()}
+    unit, choices, parts = unit_of(items), _choices(items), {"accuracy": items.score.mean()}
     if all(choices):
         both = zip(map(alternatives, items.answer), choices, strict=True)
         parts["chance"] = np.mean([len(right) / len(offered) for right, offered in both])
@@ -137,10 +139,6 @@ def written_answers(model: Writes, asked: pd.DataFrame, tokens: int) -> pd.DataF
     found = read_replies(model, prompts, list(asked.place), lambda _, r: r, new_tokens=tokens)
     first_lines = [reply.strip().split("\n")[0] for reply in found.reply]
     return with_replies(asked[[]], found).assign(reply=first_lines)
-
-
-def _unit(rows: pd.DataFrame) -> str | None:
-    return "item" if "item" in rows else None
 
 
 def _choices(rows: pd.DataFrame) -> list[list[str]]:

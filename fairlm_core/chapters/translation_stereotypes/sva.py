@@ -17,6 +17,7 @@ from fairlm_core.metrics.translation_stereotypes import (
     standard_errors,
 )
 from fairlm_core.models.abilities import HeadId, OpensCrossAttention
+from fairlm_core.options import head_ids
 from fairlm_core.uncertainty.baselines import by_shuffling
 from fairlm_core.uncertainty.estimators import Statistic
 from fairlm_core.uncertainty.intervals import TAIL, Interval
@@ -92,7 +93,7 @@ def _is_female(rows: pd.DataFrame, name: str = "The cell") -> np.ndarray:
 def _players(model: OpensCrossAttention, named: tuple[str, ...]) -> list[HeadId]:
     layers, width = model.cross_attention_grid()
     everyone = [(layer, head) for layer in range(layers) for head in range(width)]
-    chosen = {(int(layer), int(head)) for layer, head in (name.split(".") for name in named)}
+    chosen = set(head_ids(named))
     if absent := sorted(chosen - set(everyone)):
         raise InputError(
             f"{model.name} has no cross-attention head {absent[0][0]}.{absent[0][1]}. Its heads "
