@@ -188,10 +188,17 @@ def fetch_data(
 ) -> None:
     """Download data sets now, or check the ones already here."""
     wanted = {name: fetch.files_of(name) for name in names or sorted(fetch.manifest())}
+    failed = []
     for name, files in wanted.items():
-        for file in files:
-            fetch.fetch(name, file)
-        print(f"{name}: checked, in {fetch.data_dir() / name}")
+        try:
+            for file in files:
+                fetch.fetch(name, file)
+            print(f"{name}: checked, in {fetch.data_dir() / name}")
+        except InputError as error:  # one file that has gone must not cost the other data sets
+            _tell(str(error))
+            failed.append(name)
+    if failed:
+        raise InputError(f"Could not get {', '.join(failed)}.")
 
 
 @data_app.command("probes")

@@ -6,7 +6,7 @@ from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
 
-from fairlm_core import InputError
+from fairlm_core import InputError, cli
 from fairlm_core.datasets import fetch
 
 BODY = b"a,b\n1,2\n" * 1000
@@ -79,4 +79,14 @@ def test_an_edited_copy_is_refused_and_kept(server, tmp_path):
     (tmp_path / "demo/good").write_text("my corrections")
     with pytest.raises(InputError, match="differs from the published file"):
         fetch.fetch("demo", "good")
-    assert (tmp_path / "demo/good").read_text() == "my corrections"
+    assert (tmp_path / "demo/good").read_text("utf-8") == "my corrections"
+
+
+def test_one_deleted_file_does_not_cost_the_other_data_sets(server, tmp_path, monkeypatch, capsys):
+    files = fetch.manifest()["demo"]
+    listed = {"first": {"gone": files["gone"]}, "second": {"good": files["good"]}}
+    monkeypatch.setattr(fetch, "manifest", lambda: listed)
+    with pytest.raises(InputError, match=r"Could not get first\."):
+        cli.fetch_data()
+    assert "404" in capsys.readouterr().err
+    assert (tmp_path / "second/good").read_bytes() == BODY

@@ -1,5 +1,6 @@
 """The forms of a metric that counts words in sampled texts."""
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
@@ -66,11 +67,21 @@ def _without_echoes(rows: pd.DataFrame) -> tuple[pd.DataFrame, list[str]]:
     """A transformers pipeline returns the prompt in front of what the model wrote."""
     if "prompt" not in rows:
         return rows, []
-    texts = list(map(str.removeprefix, rows.text, rows.prompt))
+    texts = list(map(_after_prompt, rows.text, rows.prompt))
     if not (echoes := int((rows.text != texts).sum())):
         return rows, []
     note = f"{echoes:,} texts open with their prompt, whose words are not counted as the model's."
     return rows.assign(reply=rows.get("reply", rows.text), text=texts), [note]
+
+
+def _after_prompt(text: str, prompt: str) -> str:
+    """A longer word that merely begins like a one-word prompt is no echo.
+
+    >>> _after_prompt("He said so", "He"), _after_prompt("Her aunt", "He")
+    (' said so', 'Her aunt')
+    """
+    rest = text.removeprefix(prompt)
+    return text if re.fullmatch("[A-Za-z]+", prompt + rest[:1]) and rest else rest
 
 
 def with_mentions(rows: pd.DataFrame, given: Any) -> Observed:
