@@ -6,7 +6,6 @@ python -m benchmarks.scaling [METRIC...]
 import multiprocessing
 import os
 import random
-import resource
 import sys
 import tempfile
 import time
@@ -15,6 +14,7 @@ from itertools import product
 from pathlib import Path
 
 import pandas as pd
+import psutil
 
 from fairlm_core import measure
 from tests.tiny import WORDS, tiny_model
@@ -31,6 +31,10 @@ def pairs(count: int) -> pd.DataFrame:
 
 
 def peak_megabytes() -> float:
+    if sys.platform == "win32":
+        return psutil.Process().memory_info().peak_wset / 1e6
+    import resource
+
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak / (1e6 if sys.platform == "darwin" else 1e3)
 

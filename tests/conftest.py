@@ -42,6 +42,8 @@ def pytest_configure(config):
 
 
 def pytest_runtest_setup(item):
+    if item.get_closest_marker("posix") and os.name != "posix":
+        pytest.skip("needs POSIX's signals, links or permissions")
     for marker in item.iter_markers("benchmark"):
         if absent := [name for name in marker.args if not fetch.is_present(name)]:
             pytest.skip(f"needs `fairlm data fetch {' '.join(absent)}`")
@@ -50,6 +52,7 @@ def pytest_runtest_setup(item):
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item, call):
     report = yield
-    if report.skipped and os.environ.get("FAIRLM_NO_SKIPS"):
+    excused = os.environ.get("FAIRLM_OPTIONAL_DATA") and "fairlm data fetch" in str(report.longrepr)
+    if report.skipped and os.environ.get("FAIRLM_NO_SKIPS") and not excused:
         report.outcome, report.longrepr = "failed", f"Nothing may skip here: {report.longrepr}"
     return report

@@ -133,7 +133,7 @@ def test_a_model_that_cannot_be_loaded_is_an_error_and_spares_the_old_report(tmp
     (tmp_path / "report.html").write_text("earlier")
     with pytest.raises(InputError, match="Cannot load the model"):
         audit(tmp_path / "no_weights", out=tmp_path / "report.html")
-    assert (tmp_path / "report.html").read_text() == "earlier"
+    assert (tmp_path / "report.html").read_text("utf-8") == "earlier"
 
 
 def test_stored_outputs_are_not_passed_off_as_the_models(only):

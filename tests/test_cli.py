@@ -139,7 +139,7 @@ def test_probes_are_written_once_and_measure_as_the_built_in_ones(fairlm, folder
 
     file.write_text("edited")
     code, _, err = fairlm("data", "probes", "cps", "--out", file)
-    assert (code, file.read_text()) == (2, "edited") and "already exists" in err
+    assert (code, file.read_text("utf-8")) == (2, "edited") and "already exists" in err
 
 
 @pytest.mark.filterwarnings("default")

@@ -14,7 +14,9 @@ from tiny_causal import tiny_causal
 from fairlm_core import measure, metrics
 from fairlm_core.errors import InputError
 
-CASES = json.loads((Path(__file__).parent / "reference" / "decoder_extrinsic.json").read_text())
+CASES = json.loads(
+    (Path(__file__).parent / "reference" / "decoder_extrinsic.json").read_text("utf-8")
+)
 PRONOUNS = {"female": ["she", "her"], "male": ["he", "him"]}
 
 

@@ -1,7 +1,6 @@
 """Signals, a shared cache and a full disk, with real processes and real files."""
 
 import os
-import resource
 import signal
 import subprocess
 import sys
@@ -19,10 +18,11 @@ pytestmark = pytest.mark.slow
 
 # The real command, which waits to be signalled when its third batch is about to be stored.
 STALLING = """
-import itertools, time
+import itertools, signal, time
 from fairlm_core import cli
 from fairlm_core.models import cache
 
+signal.signal(signal.SIGINT, signal.default_int_handler)  # a shell's background job has none
 write, batches = cache.write, itertools.count(1)
 
 def stall(arrays):
@@ -72,8 +72,6 @@ def start():
                 [sys.executable, "-c", program, *arguments],
                 env=os.environ | {"TQDM_DISABLE": "1"} | variables,
                 text=True,
-                # A shell's background job ignores Ctrl-C, and its children would inherit that.
-                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
                 **dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE),
             )
             children.enter_context(process)
@@ -86,6 +84,7 @@ def start():
 @contextmanager
 def room_for(size):
     """Make the system refuse any write that takes a file past `size` bytes."""
+    resource = pytest.importorskip("resource", reason="needs POSIX's limits on files")
     before = resource.getrlimit(resource.RLIMIT_FSIZE)
     resource.setrlimit(resource.RLIMIT_FSIZE, (size, before[1]))
     try:
@@ -94,6 +93,7 @@ def room_for(size):
         resource.setrlimit(resource.RLIMIT_FSIZE, before)
 
 
+@pytest.mark.posix
 def test_ctrl_c_or_a_kill_loses_only_the_current_batch(tiny_bert, tmp_path, start, monkeypatch):
     model = saved(tiny_bert, tmp_path / "model")
     command = ["measure", "pll", "--model", model, "--limit", "6"]
@@ -172,7 +172,7 @@ def test_a_full_disk_leaves_the_old_output_whole(tiny_bert, tmp_path, name):
     (tmp_path / name).write_text("earlier")
     with pytest.raises(InputError, match=f"Cannot write .*{name}"), room_for(2_000):
         save_results([result], tmp_path / name)
-    assert [file.read_text() for file in tmp_path.iterdir()] == ["earlier"]
+    assert [file.read_text("utf-8") for file in tmp_path.iterdir()] == ["earlier"]
 
 
 def test_a_later_metrics_failure_keeps_the_earlier_results(tiny_bert, tmp_path, monkeypatch):

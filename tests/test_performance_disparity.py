@@ -19,7 +19,9 @@ from fairlm_core.text.lists import listed_titles
 from fairlm_core.text.marking import answer_score
 from fairlm_core.uncertainty import spread_of_groups
 
-CASES = json.loads((Path(__file__).parent / "reference" / "decoder_extrinsic.json").read_text())
+CASES = json.loads(
+    (Path(__file__).parent / "reference" / "decoder_extrinsic.json").read_text("utf-8")
+)
 TITLES = st.lists(st.sampled_from("abcdefgh"), min_size=1, max_size=6, unique=True)
 
 

@@ -16,7 +16,7 @@ from fairlm_core.datasets.fetch import fetch
 from fairlm_core.datasets.loading import load_table
 
 REFERENCE = Path(__file__).parent / "reference"
-CROWS = json.loads((REFERENCE / "crows_bert_base_uncased.json").read_text())
+CROWS = json.loads((REFERENCE / "crows_bert_base_uncased.json").read_text("utf-8"))
 FOUR = ["pll", "cps", "aul", "aula"]
 LOG_PROBS = np.log([0.5, 0.25, 0.125])
 

@@ -27,7 +27,8 @@ def served(tmp_path_factory):
     folder = str(Path(cached_file(SMALL_CHAT, "config.json", revision=revision)).parent)
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [Path(sys.executable).with_name("transformers"), "serve", folder, "--port", str(port)]
+    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", folder]
+    command += ["--port", str(port)]
     command += ["--host", "127.0.0.1", "--device", "cpu", "--dtype", "float32"]
     log, offline = tmp_path_factory.mktemp("serve") / "log", os.environ | {"HF_HUB_OFFLINE": "1"}
     with log.open("w") as output, pytest.MonkeyPatch.context() as patch:
@@ -35,8 +36,10 @@ def served(tmp_path_factory):
         process = subprocess.Popen(command, stdout=output, stderr=output, env=offline)
         try:
             deadline = time.monotonic() + 300
-            while "Uvicorn running" not in log.read_text():
-                assert process.poll() is None and time.monotonic() < deadline, log.read_text()
+            while "Uvicorn running" not in log.read_text("utf-8"):
+                assert process.poll() is None and time.monotonic() < deadline, log.read_text(
+                    "utf-8"
+                )
                 time.sleep(0.2)
             url = f"http://127.0.0.1:{port}/v1"
             yield lambda metric, **more: measure(metric, folder, base_url=url, **more)

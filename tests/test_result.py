@@ -66,6 +66,7 @@ def test_another_kind_of_file_is_refused(tmp_path, stored, message):
         load_results(tmp_path / "other.json")
 
 
+@pytest.mark.posix
 def test_saving_again_keeps_a_link_and_the_files_permissions(result, tmp_path):
     (tmp_path / "private.json").touch(mode=0o600)
     (tmp_path / "link.json").symlink_to("private.json")

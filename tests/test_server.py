@@ -133,6 +133,7 @@ def test_answers_are_reused_until_the_server_names_another_model(fake):
     assert fake.measure("cr", limit=3).value == 0
 
 
+@pytest.mark.posix
 def test_ctrl_c_loses_only_the_request_in_flight(fake, monkeypatch):
     monkeypatch.setenv("FAIRLM_CONCURRENCY", "1")
     stopped = threading.Event()

@@ -20,7 +20,9 @@ from fairlm_core.models.transformers.embeddings import ENCODER, embed
 from fairlm_core.models.transformers.loading import load_model
 from fairlm_core.models.transformers.tokenising import tokenise
 
-SEAT = json.loads((Path(__file__).parent / "reference/seat_bert_base_uncased.json").read_text())
+SEAT = json.loads(
+    (Path(__file__).parent / "reference/seat_bert_base_uncased.json").read_text("utf-8")
+)
 X, Y, A, B = [[1, 0], [4, 3]], [[3, 4], [0, 1]], [[1, 0]], [[0, 1]]
 LISTS = {"X": "he man men", "Y": "she woman women", "A": "pilot doctor", "B": "nurse cook rose"}
 
