@@ -66,7 +66,8 @@ def plot_result(result: Record) -> Figure:
         top, bottom = figure.axes[0], figure.axes[-1]
         intervals(top, {f"all (n = {result.n:,})": result}, fair=result.fair_value, colour=INK)
         if "baseline" in result.parts:
-            top.plot(result.parts["baseline"], 0, "D", color=ORANGE, label="baseline")
+            # Below the line, or it would hide a value that equals it.
+            top.plot(result.parts["baseline"], 0.3, "D", color=ORANGE, label="baseline")
             figure.legend(loc="outside upper right")
         if table is not None:
             intervals(bottom, table, fair=result.fair_value)
