@@ -13,6 +13,9 @@ execute:
 parse:
   myst_enable_extensions: [deflist, dollarmath]
 
+# The repository and its buttons come from FAIRLM_REPOSITORY, through book/_ext/repository.py.
+repository:
+  url: ""
 launch_buttons:
   binderhub_url: ""
 
@@ -21,6 +24,7 @@ sphinx:
   local_extensions:
     offline: book/_ext
     from_code: book/_ext
+    repository: book/_ext
   config:
     html_static_path: [book/_static]
     bibtex_default_style: plain

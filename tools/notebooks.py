@@ -22,6 +22,7 @@ import typer
 from fairlm_core import catalog
 from fairlm_core.datasets import fetch
 from tools.folded_code import expanded
+from tools.set_up_cell import set_up_cell
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
@@ -85,6 +86,7 @@ def read_source(name: str) -> Notebook:
     for cell in source.cells:
         if cell.cell_type == "markdown":
             cell.source = expanded(cell.source, name)
+    source.cells.insert(1, set_up_cell(chapter=True))  # below the title
     return source
 
 
@@ -142,7 +144,7 @@ def execute(source: Notebook, name: str, *, quick: bool) -> Notebook:
     absent = [data for data in (chapter.datasets if chapter else ()) if not fetch.is_present(data)]
     if absent:
         message = f"{name}: benchmark cells left out; run `fairlm data fetch {' '.join(absent)}`."
-        if os.environ.get("FAIRLM_NO_SKIPS"):
+        if os.environ.get("FAIRLM_NO_SKIPS") and not os.environ.get("FAIRLM_OPTIONAL_DATA"):
             sys.exit(message)
         print(message)
     cells = [nbformat.from_dict(cell) for cell in source.cells]
@@ -174,7 +176,7 @@ def _finished(cells: list[Any]) -> Notebook:
     for number, cell in enumerate(cells, 1):
         cell.id = f"cell-{number}"
         cell.metadata = {"tags": tags(cell)} if tags(cell) else {}
-        if {"hide-input", "remove-input"} & set(tags(cell)):
+        if {"hide-input", "remove-input", "set-up"} & set(tags(cell)):
             cell.metadata["jupyter"] = {"source_hidden": True}  # folded in JupyterLab too
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
