@@ -1,0 +1,1 @@
+"""The lectures: reveal.js decks whose formulas, figures and results come from the chapters."""
