@@ -11,6 +11,7 @@ export PATH := $(CURDIR)/$(BIN):$(PATH)
 book: .venv/installed ## Render the book from the committed outputs
 	rm -rf _build
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going --quiet
+	$(BIN)/python -m tools.slides
 	@echo "Open $(CURDIR)/_build/html/index.html"
 
 lab: .venv/installed ## Open the chapters in JupyterLab
