@@ -21,6 +21,7 @@ notebooks: .venv/installed ## Re-execute at full size: every chapter, or ONLY=si
 	$(BIN)/python -m tools.notebooks run $(ONLY)
 
 prose: .venv/installed ## Update the notebooks after an edit that changes no code
+	$(BIN)/python -m tools.references
 	$(BIN)/python -m tools.notebooks prose $(ONLY)
 
 instructor: .venv/instructor ## Add nbgrader, to release and grade the assignments

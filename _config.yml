@@ -4,7 +4,6 @@ copyright: "2026"
 only_build_toc_files: true
 # only_build_toc_files does not look inside hidden folders.
 exclude_patterns: [_build, ".*", "**.ipynb_checkpoints"]
-bibtex_bibfiles: [book/references.bib]
 
 execute:
   execute_notebooks: "off"
@@ -22,12 +21,12 @@ launch_buttons:
 sphinx:
   extra_extensions: [sphinx-mathjax-offline, sphinx.ext.autodoc, sphinx.ext.napoleon, sphinx.ext.viewcode]
   local_extensions:
+    tools.references: .
     offline: book/_ext
     from_code: book/_ext
     repository: book/_ext
   config:
     html_static_path: [book/_static]
-    bibtex_default_style: plain
     html_css_files: [book.css]
     html_js_files: [keyboard.js]
     myst_heading_anchors: 3

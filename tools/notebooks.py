@@ -22,6 +22,7 @@ import typer
 from fairlm_core import catalog
 from fairlm_core.datasets import fetch
 from tools.folded_code import expanded
+from tools.references import cited
 from tools.set_up_cell import set_up_cell
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
@@ -85,7 +86,7 @@ def read_source(name: str) -> Notebook:
     source = jupytext.read(NOTEBOOKS / "src" / f"{name}.py", fmt="py:percent")
     for cell in source.cells:
         if cell.cell_type == "markdown":
-            cell.source = expanded(cell.source, name)
+            cell.source = expanded(cited(cell.source, NOTEBOOKS.name), name)
     source.cells.insert(1, set_up_cell(chapter=True))  # below the title
     return source
 
