@@ -19,9 +19,9 @@ def replaced_in_use(before: dict[str, str]) -> list[str]:
     """The libraries that pip has just replaced, and of which Python still holds the old."""
     changed = {name for name, new in versions().items() if before.get(name, new) != new}
     owners = metadata.packages_distributions()
-    return sorted(
-        changed & {n for module in list(sys.modules) for n in owners.get(module, ())}
-    )
+    # Every Python loads setuptools' `_distutils_hack`, whose age does no harm.
+    loaded = [module for module in list(sys.modules) if not module.startswith("_")]
+    return sorted(changed & {name for own in loaded for name in owners.get(own, ())})
 
 
 def install() -> None:
