@@ -7,7 +7,7 @@ import copy
 import html
 import json
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -17,6 +17,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 Found = TypeVar("Found")
 
+TABLE = r"(?:^\|.*\n?)+"
 SENTENCE_END = re.compile(r"(?<!et al)[.?!][*”)]* (?=[A-Z“*(`$])")
 
 
@@ -40,42 +41,31 @@ class Chapter:
 
     def __init__(self, notebook: Path) -> None:
         cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
-        outputs = [output for cell in cells for output in cell.get("outputs", ())]
-
-        def shown(form: str) -> list[str]:
-            return ["".join(own["data"][form]) for own in outputs if form in own.get("data", ())]
-
         self.name = notebook.name
         self.text = "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
         self.title = re.findall(r"^# ([^:\n]+)", self.text, re.M)[0]
-        self._computed = "\n\n".join(shown("text/markdown"))
-        self._printed = ["".join(own["text"]) for own in outputs if "text" in own]
-        tables = re.findall(r"(?:^\|.*\n?)+", self.text, re.M)
-        self._page = BeautifulSoup(
-            "".join([*shown("text/html"), *map(markdown.render, tables)]), "html.parser"
-        )
+        self._computed = "\n\n".join(text for _, text in _outputs(cells, "text/markdown"))
+        self._printed = _outputs(cells, "text")
+        tables = [("", markdown.render(own)) for own in re.findall(TABLE, self.text, re.M)]
+        self._pages = [
+            (code, BeautifulSoup(page, "html.parser"))
+            for code, page in _outputs(cells, "text/html") + tables
+        ]
 
     def formula(self, start: str) -> str:
         """The displayed equation that starts like this."""
-        equations = [" ".join(own.split()) for own in re.findall(r"\$\$(.+?)\$\$", self.text, re.S)]
-        found = self._one("formula", f"$${start}", [f"$${own}$$" for own in equations], str)
-        return f"\n{found}\n"
+        equations = re.findall(r"\$\$.+?\$\$", " ".join(self.text.split()))
+        return self._one("formula", f"$${start}", [(own, own) for own in equations]) + "\n"
 
     def figure(self, words: str) -> str:
-        """The figure, outside any explorer, that has these words in its alt text."""
-        images = self._page.select("img:not([data-key])")
-        image = self._one("figure", words, images, lambda own: str(own["alt"]))
+        """The figure, outside any explorer, with these words in its alt text or its code."""
+        image = self._element("figure", words, "img:not([data-key])")
         return f'<div class="picture">{_one_line(image)}</div>\n'
 
     def explorer(self, words: str, *, to: Sequence[str], start: Sequence[str] = ()) -> str:
-        """The explorer with these words on a slider. `to` has each slider's value in the answer."""
-        found = self._one(
-            "explorer",
-            words,
-            self._page.select(".fairlm-explorer"),
-            lambda own: " ".join(name.text for name in own.select("label > span")),
-        )
-        sliders = [copy.copy(own) for own in found.select("label")]
+        """The explorer with these words in its code. `to` has each slider's value in the answer."""
+        found = self._element("explorer", words, ".fairlm-explorer")
+        sliders = found.select("label")
         for moment, settings in {"to": to, "start": start}.items():
             if settings and len(settings) != len(sliders):
                 raise SlideError(f"`{moment}` needs one value for each of {len(sliders)} sliders.")
@@ -93,9 +83,10 @@ class Chapter:
 
     def table(self, words: str, *, rows: Sequence[str] = (), without: Sequence[str] = ()) -> str:
         """The table with these words, cut to the `rows` with those, and `without` some columns."""
-        table = copy.copy(self._one("table", words, self._page.select("table"), _words_of))
+        table = self._element("table", words, "table")
         body = table.select("tbody tr")
-        kept = [self._one("row", own, body, _words_of) for own in rows] or body
+        named = [(row.get_text(" "), row) for row in body]
+        kept = [self._one("row", own, named) for own in rows] or body
         for row in body:
             if row not in kept:
                 row.extract()
@@ -110,8 +101,9 @@ class Chapter:
         return f"{_one_line(table)}\n"
 
     def printed(self, words: str) -> str:
-        """All that a cell printed."""
-        return f"```\n{self._one('printed output', words, self._printed, str).rstrip()}\n```\n"
+        """All that a cell printed, if these words are in that or in its code."""
+        candidates = [(f"{code} {text}", text) for code, text in self._printed]
+        return f"```\n{self._one('printed output', words, candidates).rstrip()}\n```\n"
 
     def said(self, words: str) -> str:
         """The whole of each computed sentence that these words touch."""
@@ -124,16 +116,22 @@ class Chapter:
     def _sentences(self, kind: str, words: str, text: str) -> str:
         paragraphs = [" ".join(own.split()) for own in re.split(r"\n\n|^- ", text, flags=re.M)]
         matches = [match for own in paragraphs for match in _pattern(words).finditer(own)]
-        match = self._one(kind, words, matches, lambda own: own[0])
+        match = self._one(kind, words, [(own[0], own) for own in matches])
         breaks = [0, *(own.end() for own in SENTENCE_END.finditer(match.string)), len(match.string)]
         first = max(own for own in breaks if own <= match.start())
         last = min(own for own in breaks if own >= match.end())
         return match.string[first:last].strip()
 
-    def _one(
-        self, kind: str, words: str, candidates: Sequence[Found], text: Callable[[Found], str]
-    ) -> Found:
-        found = [own for own in candidates if _pattern(words).search(" ".join(text(own).split()))]
+    def _element(self, kind: str, words: str, selector: str) -> Tag:
+        candidates = [
+            (f"{code} {tag.get('alt', '')} {tag.get_text(' ')}", tag)
+            for code, page in self._pages
+            for tag in page.select(selector)
+        ]
+        return copy.copy(self._one(kind, words, candidates))
+
+    def _one(self, kind: str, words: str, candidates: Sequence[tuple[str, Found]]) -> Found:
+        found = [own for text, own in candidates if _pattern(words).search(" ".join(text.split()))]
         if len(found) != 1:
             raise SlideError(
                 f"“{words}” must point at one {kind} of {self.name}, and matches {len(found)}."
@@ -141,12 +139,18 @@ class Chapter:
         return found[0]
 
 
+def _outputs(cells: list[dict[str, Any]], form: str) -> list[tuple[str, str]]:
+    """Each output of this form, after its cell's code. What was printed has the form "text"."""
+    return [
+        ("".join(cell["source"]), "".join(forms[form]))
+        for cell in cells
+        for forms in (output.get("data", output) for output in cell.get("outputs", ()))
+        if form in forms
+    ]
+
+
 def _pattern(words: str) -> re.Pattern[str]:
     return re.compile(".*?".join(re.escape(part.strip()) for part in words.split("…")))
-
-
-def _words_of(tag: Tag) -> str:
-    return tag.get_text(" ")
 
 
 def _one_line(*tags: Tag) -> str:

@@ -58,7 +58,6 @@ async function start() {
     center: false,
     controls: false,
     hash: true,
-    hashOneBasedIndex: true,
     transition: "none",
     scrollActivationWidth: null,
     pdfSeparateFragments: false,
