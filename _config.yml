@@ -24,6 +24,7 @@ sphinx:
     tools.references: .
     offline: book/_ext
     from_code: book/_ext
+    quiz_pages: book/_ext
     repository: book/_ext
   config:
     html_static_path: [book/_static]
