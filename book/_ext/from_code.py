@@ -1,11 +1,13 @@
 """Fill in the pages that list metrics, models, data and the interface, so that none is retyped.
 
 A Markdown page that opens with `% template` is a Jinja template, and may use what `facts` returns.
+Its download is the filled page.
 """
 
 import dataclasses
 import inspect
 import json
+import textwrap
 import tomllib
 from pathlib import Path
 from types import ModuleType
@@ -22,6 +24,7 @@ from fairlm_core.models.revisions import PINNED_REVISIONS
 from fairlm_core.public import PUBLIC
 
 BOOK = Path(__file__).resolve().parents[1]
+MARK = "% template\n"
 
 
 def facts() -> dict[str, Any]:
@@ -72,21 +75,43 @@ def constants(module: ModuleType) -> list[str]:
 
 def autodoc(module: ModuleType, name: str) -> str:
     if not inspect.isclass(thing := getattr(module, name)):
-        return f".. autofunction:: {module.__name__}.{name}"
-    fields = ""
-    if dataclasses.is_dataclass(thing):  # its defaults would print as addresses in memory
-        given = inspect.signature(thing).parameters.values()
-        shown = (p.name + "=..." * (p.default is not p.empty) for p in given)
-        first_keyword = sum(p.kind is not p.KEYWORD_ONLY for p in given)
-        (listed := list(shown)).insert(first_keyword, "*")
-        fields = ", ".join(listed).removesuffix(", *")
+        return fenced("{eval-rst}", f".. autofunction:: {module.__name__}.{name}")
+    fields = arguments(thing) if dataclasses.is_dataclass(thing) else ""
     lines = [f".. autoclass:: {module.__name__}.{name}({fields})"]
     if not issubclass(thing, tuple | Exception):
         base = "object" if thing is LanguageModel else "LanguageModel, object"
         lines += [":members:", f":inherited-members: {base}"]
     if fields:  # the class's docstring describes them
-        lines.append(f":exclude-members: {', '.join(p.name for p in given)}")
-    return "\n   ".join(lines)
+        lines.append(f":exclude-members: {', '.join(inspect.signature(thing).parameters)}")
+    return fenced("{eval-rst}", "\n   ".join(lines))
+
+
+def docstrings(module: ModuleType, name: str) -> str:
+    """What `autodoc` shows, as text that can be read without Sphinx."""
+    things = {name: (thing := getattr(module, name))}
+    if inspect.isclass(thing):
+        members = inspect.getmembers(thing, lambda m: inspect.isfunction(m) or type(m) is property)
+        things |= {f"{name}.{own}": member for own, member in members if own[0] != "_"}
+    entries = []
+    for label, own in things.items():
+        if inspect.isfunction(own) or dataclasses.is_dataclass(own):
+            label += f"({arguments(own)})"
+        entries.append(f"{label}\n{textwrap.indent(inspect.getdoc(own) or '', '    ')}")
+    return fenced("text", "\n\n".join(entries))
+
+
+def arguments(thing: Any) -> str:
+    """Its signature without types, or defaults that would print as addresses in memory."""
+    signature = inspect.signature(thing)
+    bare = [
+        p.replace(annotation=p.empty, default=p.empty if p.default is p.empty else ...)
+        for p in signature.parameters.values()
+    ]
+    return str(inspect.Signature(bare))[1:-1].replace("=Ellipsis", "=...")
+
+
+def fenced(language: str, text: str) -> str:
+    return f"```{language}\n{text}\n```"
 
 
 def routes(metric: catalog.Metric) -> dict[str, list[str]]:
@@ -115,14 +140,29 @@ def number(value: float) -> str:
     return f"{value:g}".replace("inf", "∞").replace("-", "−")
 
 
-def fill(app: Any, page: str, source: list[str]) -> None:
-    if source[0].startswith("% template"):
-        settings = jinja2.Environment(
-            undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
-        )
-        settings.filters["repository"] = lambda url: "/".join(url.split("/")[3:5])
-        source[0] = settings.from_string(source[0]).render(facts())
+def filled(template: str, **changes: Any) -> str:
+    settings = jinja2.Environment(
+        undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    settings.filters["repository"] = lambda url: "/".join(url.split("/")[3:5])
+    return settings.from_string(template).render(facts() | changes)
+
+
+def fill_page(app: Any, page: str, source: list[str]) -> None:
+    if source[0].startswith(MARK):
+        source[0] = filled(source[0])
+
+
+def fill_downloads(app: Any, error: Exception | None) -> None:
+    """Sphinx offers a copy of each page's file, which for a template holds none of the facts."""
+    if error:
+        return
+    for copy in Path(app.outdir, "_sources").rglob("*.md"):
+        if (text := copy.read_text(encoding="utf-8")).startswith(MARK):
+            page = filled(text.removeprefix(MARK), autodoc=docstrings)
+            copy.write_text(page.strip() + "\n", encoding="utf-8")
 
 
 def setup(app: Any) -> None:
-    app.connect("source-read", fill)
+    app.connect("source-read", fill_page)
+    app.connect("build-finished", fill_downloads)
