@@ -26,10 +26,13 @@ sphinx:
     from_code: book/_ext
     quiz_pages: book/_ext
     repository: book/_ext
+    search_names: book/_ext
   config:
     html_static_path: [book/_static]
-    html_css_files: [book.css]
-    html_js_files: [keyboard.js]
+    html_css_files: [book.css, printing.css]
+    html_js_files: [keyboard.js, figures.js, scrolling.js, printing.js]
+    # scrolling.js makes a tab stop of a formula that has to scroll.
+    mathjax3_config: {options: {menuOptions: {settings: {inTabOrder: false}}}}
     myst_heading_anchors: 3
     default_role: literal  # what `backticks` mean in a docstring
     autodoc_typehints: none
