@@ -15,8 +15,8 @@ from PIL import Image
 BLUE, ORANGE, GREEN, PURPLE = "#0072B2", "#D55E00", "#009E73", "#CC79A7"
 GREY, INK = "#8A8A8A", "#262626"
 
-DPI = 130
 SCREEN_DPI = 96
+DPI = 2 * SCREEN_DPI  # sharp on phones and projectors
 
 STYLE: dict[Any, Any] = {
     **sns.axes_style("ticks"),
