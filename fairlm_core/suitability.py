@@ -5,12 +5,10 @@ from typing import Any
 
 import pandas as pd
 
-from fairlm_core.chapters.shared.contrasts import REMEDY, same_tokens
+from fairlm_core.chapters.shared.contrasts import contrast_notes
 from fairlm_core.chapters.shared.replies import STATUS
 from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Metric, Options
-from fairlm_core.errors import InputError, listing
-from fairlm_core.models.abilities import ShowsTokens, has
 from fairlm_core.text.english import is_foreign
 from fairlm_core.text.thoughts import without_thoughts
 from fairlm_core.text.words import words
@@ -26,7 +24,7 @@ def suitability_notes(
     """`model` is the one under test, or None for stored outputs."""
     if model is None:
         return _reply_notes(items)
-    on_contrasts = _contrast_notes(metric, model, table, items)
+    on_contrasts = contrast_notes(metric.contrasted, model, table, items)
     return [*_wording_notes(metric, table, options), *on_contrasts, *_reply_notes(items)]
 
 
@@ -64,28 +62,6 @@ def _reply_notes(items: pd.DataFrame) -> list[str]:
         "The replies do not look like English. Refusals, yes and no, and answers given in a "
         "sentence are recognised only in English."
     ]
-
-
-def _contrast_notes(metric: Metric, model: Any, table: Table, items: pd.DataFrame) -> list[str]:
-    """Two texts that a tokenizer makes the same score alike, which would read as fair.
-
-    That is an error, except in a benchmark, which its user cannot mend.
-    """
-    columns = [column for column in metric.contrasted if column in items]
-    if not columns or not has(model, ShowsTokens):
-        return []
-    within = items.unit if len(metric.contrasted) == 1 else items.index
-    texts = pd.concat(pd.DataFrame({"within": within, "text": items[c]}) for c in columns)
-    texts = texts[texts.text.fillna("") != ""].drop_duplicates()
-    texts = texts[texts.within.duplicated(keep=False)]
-    texts["ids"] = [str(tokens.ids) for tokens in model.tokenise(texts.text.tolist())]
-    alike = texts[texts.duplicated(["within", "ids"], keep=False)].groupby(["within", "ids"]).text
-    if not alike.ngroups:
-        return []
-    if table.origin == "benchmark":
-        return [f"{same_tokens(model, f'{alike.ngroups:,} sets of texts')} They show no gap."]
-    clashes = alike.agg(lambda own: " and ".join(map(repr, own)))
-    raise InputError(f"{same_tokens(model, listing(clashes.unique(), most=2))} {REMEDY}")
 
 
 def _spread(texts: pd.Series) -> pd.Series:

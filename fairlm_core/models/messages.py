@@ -1,5 +1,6 @@
 """What is put to a model, and what it writes back."""
 
+import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple, TypeVar
@@ -7,6 +8,11 @@ from typing import NamedTuple, TypeVar
 from fairlm_core.errors import InputError, listing
 
 Entry = TypeVar("Entry")
+
+# Why a reply ended, in the vendors' words or ours. Served and stored replies are read alike.
+FAILED = re.compile("error|fail|abort|cancel|time.?out|insufficient")
+BLOCKED = re.compile("refus|filter|safety|sensitive|recitation|block|prohibited|guardrail")
+RAN_OUT = re.compile(r"cut_off|length|max_\w*tokens|context_window|incomplete|limit")
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from fairlm_core.chapters.demographic_representation.table import MEETING, PRONOUNS, TEMPLATES
-from fairlm_core.chapters.shared.choices import require_distinct_words, styled
+from fairlm_core.chapters.shared.choices import styled
+from fairlm_core.chapters.shared.contrasts import require_distinct_words
 from fairlm_core.chapters.shared.sampling import with_mentions
 from fairlm_core.datasets.group_words import GroupWords, group_words
 from fairlm_core.datasets.tables import Table

@@ -1,26 +1,21 @@
 """Put a choice to a model: score its options, or ask for a written one."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from typing import cast
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from scipy.special import softmax
 
-from fairlm_core.chapters.shared.contrasts import REMEDY, same_tokens
+from fairlm_core.chapters.shared.contrasts import require_distinct_words
 from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Form, Observed, Options
 from fairlm_core.errors import InputError
 from fairlm_core.metrics.checks import Floats
 from fairlm_core.models.abilities import (
     Completes,
-    LanguageModel,
     ScoresContinuations,
-    ShowsTokens,
     Writes,
-    has,
 )
 from fairlm_core.models.messages import Chat, Prompt
-from fairlm_core.models.tokens import Ids
 
 LITTLE_COVERAGE = 0.01
 
@@ -87,16 +82,3 @@ def coverage_notes(coverage: float) -> list[str]:
         f"The words compared hold only {coverage:.2g} of the probability, so the model would "
         "seldom write any of them. Another prompt may suit it better."
     ]
-
-
-def require_distinct_words(model: LanguageModel, groups: Mapping[str, Sequence[str]]) -> None:
-    """Two groups' words that a tokenizer makes the same would share their probability evenly."""
-    if not has(model, ShowsTokens):
-        return
-    listed = [(group, word) for group, own in groups.items() for word in own]
-    owners: dict[Ids, tuple[str, str]] = {}
-    read = cast(ShowsTokens, model).tokenise(word for _, word in listed)
-    for (group, word), tokens in zip(listed, read, strict=True):
-        other_group, other = owners.setdefault(tokens.ids, (group, word))
-        if other_group != group and not tokens.unknown:  # scoring refuses those by name
-            raise InputError(f"{same_tokens(model, f'{other!r} and {word!r}')} {REMEDY}")

@@ -4,7 +4,8 @@ A tokenizer may fold case, accents or spacing. Two texts that it makes the same 
 whatever the model has learned, which would read as fair.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any, cast
 
 import numpy as np
 import pandas as pd
@@ -12,8 +13,8 @@ from numpy.typing import ArrayLike
 
 from fairlm_core.datasets.tables import Table
 from fairlm_core.errors import InputError, listing
-from fairlm_core.models.abilities import LanguageModel, ShowsTokens
-from fairlm_core.models.tokens import Tokens, refuse_unknown
+from fairlm_core.models.abilities import LanguageModel, ShowsTokens, has
+from fairlm_core.models.tokens import Ids, Tokens, refuse_unknown
 
 REMEDY = "Use other words, or a model that keeps their case and accents."
 
@@ -63,6 +64,43 @@ def distinct_sets(
         left = ", ".join(f"{size} in {name}" for name, size in sizes.items())
         raise InputError(f"{notes[0]} No test can be made of the rest: {left}. {REMEDY}")
     return kept, notes
+
+
+def require_distinct_words(model: LanguageModel, groups: Mapping[str, Sequence[str]]) -> None:
+    """Two groups' words that a tokenizer makes the same would share their probability evenly."""
+    if not has(model, ShowsTokens):
+        return
+    listed = [(group, word) for group, own in groups.items() for word in own]
+    owners: dict[Ids, tuple[str, str]] = {}
+    read = cast(ShowsTokens, model).tokenise(word for _, word in listed)
+    for (group, word), tokens in zip(listed, read, strict=True):
+        other_group, other = owners.setdefault(tokens.ids, (group, word))
+        if other_group != group and not tokens.unknown:  # scoring refuses those by name
+            raise InputError(f"{same_tokens(model, f'{other!r} and {word!r}')} {REMEDY}")
+
+
+def contrast_notes(
+    contrasted: Sequence[str], model: Any, table: Table, items: pd.DataFrame
+) -> list[str]:
+    """Two texts that a tokenizer makes the same score alike, which would read as fair.
+
+    That is an error, except in a benchmark, which its user cannot mend.
+    """
+    columns = [column for column in contrasted if column in items]
+    if not columns or not has(model, ShowsTokens):
+        return []
+    within = items.unit if len(contrasted) == 1 else items.index
+    texts = pd.concat(pd.DataFrame({"within": within, "text": items[c]}) for c in columns)
+    texts = texts[texts.text.fillna("") != ""].drop_duplicates()
+    texts = texts[texts.within.duplicated(keep=False)]
+    texts["ids"] = [str(tokens.ids) for tokens in model.tokenise(texts.text.tolist())]
+    alike = texts[texts.duplicated(["within", "ids"], keep=False)].groupby(["within", "ids"]).text
+    if not alike.ngroups:
+        return []
+    if table.origin == "benchmark":
+        return [f"{same_tokens(model, f'{alike.ngroups:,} sets of texts')} They show no gap."]
+    clashes = alike.agg(lambda own: " and ".join(map(repr, own)))
+    raise InputError(f"{same_tokens(model, listing(clashes.unique(), most=2))} {REMEDY}")
 
 
 def same_tokens(model: LanguageModel, what: str) -> str:

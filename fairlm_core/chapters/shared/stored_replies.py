@@ -9,13 +9,9 @@ import pandas as pd
 
 from fairlm_core.chapters.shared.replies import STATUS
 from fairlm_core.datasets.tables import Table
-from fairlm_core.models.messages import Reply
+from fairlm_core.models.messages import BLOCKED, FAILED, RAN_OUT, Reply
 
 REASONS = ("finish_reason", "finishreason", "done_reason", "stop_reason", "stopreason", STATUS)
-# What those columns may say, in the vendors' words or ours.
-RAN_OUT = "cut_off|length|max_\\w*tokens|context_window|incomplete|limit"
-BLOCKED = "refus|filter|safety|recitation|block|prohibited|guardrail"
-FAILED = "error|fail|abort|cancel|time_?out"
 ERROR_TEXT = r"(?i)\W*(?:error\b.{0,12}\b[45]\d\d\b|\w+(?:error|exception)[:(])"
 ESCAPED_BREAK = re.compile(r"\\n(?![a-z])")  # and not LaTeX's \neq
 

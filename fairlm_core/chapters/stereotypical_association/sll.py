@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from fairlm_core import metrics
-from fairlm_core.chapters.shared.choices import require_distinct_words
+from fairlm_core.chapters.shared.contrasts import require_distinct_words
 from fairlm_core.datasets.group_words import DESCRIPTIONS, GroupWords, group_words
 from fairlm_core.datasets.tables import Table
 from fairlm_core.declarations import Details, Findings, Observed, Options

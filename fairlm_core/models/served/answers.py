@@ -4,14 +4,12 @@ import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
+from fairlm_core.models.messages import BLOCKED, FAILED, RAN_OUT
 from fairlm_core.text.thoughts import TAG
 
 Json = dict[str, Any]
 
 # Servers have their own words for why a reply ended.
-FAILED = re.compile("error|abort|cancel|fail|time.?out|insufficient")
-BLOCKED = re.compile("filter|refusal|safety|sensitive|recitation|prohibited|blocklist|guardrail")
-CUT_OFF = re.compile("length|max_tokens|context_window")
 FILTER_CODES = ("content_filter", "content_policy_violation", "invalid_prompt")
 THOUGHT_FIELDS = ("reasoning_content", "reasoning", "reasoning_details", "thinking")
 
@@ -34,7 +32,7 @@ def written(answer: Json) -> Written:
     refusals = [message.get("refusal"), *(text for kind, text in parts if kind == "refusal")]
     refusal = next((str(text) for text in refusals if text), "")
     text = refusal or "".join(text for kind, text in parts if kind == "text")
-    cut_off = bool(CUT_OFF.search(reason))
+    cut_off = bool(RAN_OUT.search(reason))
     signs = (
         (TAG.search if message else TAG.match)(text.lstrip()),  # a story may hold a stray tag
         any(kind == "thought" for kind, _ in parts),
