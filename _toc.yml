@@ -54,6 +54,7 @@ parts:
     chapters:
       - file: course/assignments
       - file: course/guide
+      - file: course/marking
   - caption: Checking the numbers
     chapters:
       - file: notebooks/replication
