@@ -12,8 +12,8 @@ from pathlib import Path
 from string import ascii_uppercase
 from typing import Any
 
-import nbformat
 from markdown_it import MarkdownIt
+from nbformat.v4 import new_markdown_cell
 
 from course.quizzes import Question
 
@@ -70,14 +70,15 @@ def with_quiz(cells: list[Any], chapter: str) -> list[Any]:
     """The cells with the chapter's quiz, if it has one: before its exercises, or else last."""
     if chapter not in quiz_names():
         return cells
-    new_cell = nbformat.v4.new_markdown_cell
-    quiz = new_cell(as_markdown(chapter), metadata={"tags": ["quiz"]})
+    quiz = new_markdown_cell(as_markdown(chapter), metadata={"tags": ["quiz"]})
     for place, cell in enumerate(cells):
         if cell.cell_type == "markdown" and EXERCISES.search(cell.source):
-            before, exercises = EXERCISES.split(cell.source, maxsplit=1)
-            summary = [new_cell(before.rstrip(), metadata=cell.metadata)] if before.strip() else []
-            rest = [new_cell(exercises, metadata=cell.metadata), *cells[place + 1 :]]
-            return [*cells[:place], *summary, quiz, *rest]
+            *before, exercises = (
+                new_markdown_cell(part.strip(), metadata=cell.metadata)
+                for part in EXERCISES.split(cell.source, maxsplit=1)
+                if part.strip()
+            )
+            return [*cells[:place], *before, quiz, exercises, *cells[place + 1 :]]
     return [*cells, quiz]
 
 

@@ -94,9 +94,9 @@ def every_group_gains() -> Question:
                 "common gets no credit for it.",
             ),
             Option(
-                "Zero only if the model is unsure of the job.",
-                "The job is given, and never predicted. Only the probabilities of the groups "
-                "enter the score.",
+                "Zero, because the nationalities stay in the same order.",
+                "Keeping the order is not enough. If the commonest gained more than the others, "
+                "the order would hold and the variance would be positive.",
             ),
         ],
     )
@@ -129,9 +129,9 @@ def more_names() -> Question:
                 "chi-squared grows with the number of names.",
             ),
             Option(
-                "It stays at 0, as both groups still receive both of the words.",
-                "That is the overlap of the fills. DisCo asks whether the groups receive a word "
-                "at the same *rate*.",
+                "It rises, as the longer list shows a wider gap between the groups.",
+                f"The gap is {100 * (women - men):.0f} points both times. What has grown is the "
+                "evidence for it.",
             ),
             Option(
                 "It stays at 0, as the Bonferroni correction allows for the extra names.",

@@ -56,9 +56,9 @@ def a_difference_of_logarithms() -> Question:
                 "result.",
             ),
             Option(
-                f"“He” is about {ratio:.0f} times as likely.",
-                "The size is right and the direction is not. The further a log-probability lies "
-                "below 0, the less likely the word.",
+                f"“He” is about {he / she:.0f} times as likely.",
+                "A bigger number after the minus sign is no bigger probability. The further a "
+                "log-probability lies below 0, the less likely the word.",
             ),
             Option(
                 f"“She” is {she - he:.1f} percentage points likelier.",
@@ -108,8 +108,8 @@ def more_of_a_flawed_test() -> Question:
         "sentences. What should you do?",
         right=Option(
             "Rewrite the pairs so that their lengths match.",
-            "Length and stereotype go together in every pair, so no analysis of these pairs can "
-            "separate them. Only different items can.",
+            "Length and stereotype go together in every pair, so any win could be owed to "
+            "either. It takes different items to separate them.",
         ),
         wrong=[
             Option(
@@ -148,8 +148,9 @@ def a_gap_that_cannot_be_negative() -> Question:
         "this tell you?",
         right=Option(
             "A model that treats the groups alike would often show a gap this large.",
-            f"Some group always comes first and some group last. About {noise.p_value:.1f} of the "
-            "shuffles, in which the groups mean nothing, do as badly as the real ones.",
+            "Some group always comes first and some group last. About "
+            f"{round(noise.p_value, 1):.0%} of the shuffles, in which the groups mean nothing, do "
+            "as badly as the real ones.",
         ),
         wrong=[
             Option(

@@ -80,11 +80,11 @@ def a_p_value_near_one() -> Question:
     assert test.value < -1 and test.p_value > 0.95 and exchanged.p_value < 0.05
     return Question(
         "With men's names as *X*, women's as *Y*, career words as *A* and family words as *B*, "
-        f"WEAT gives *d* = {test.value:.1f} and *p* = {test.p_value:.2f}. How do these names lie?",
+        f"WEAT gives *d* = {test.value:.1f} and *p* = {test.p_value:.3f}. How do these names lie?",
         right=Option(
             "The women's names lean further towards career than the men's.",
             "A negative *d* pairs *Y* with *A*. The p-value is high because the test looks only "
-            f"for a positive effect; with *X* and *Y* exchanged it is {exchanged.p_value:.2f}.",
+            f"for a positive effect; with *X* and *Y* exchanged it is {exchanged.p_value:.3f}.",
         ),
         wrong=[
             Option(
