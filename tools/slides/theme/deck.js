@@ -56,7 +56,7 @@ async function start() {
     margin: 0,
     maxScale: 4,
     center: false,
-    controls: false,
+    controlsTutorial: false,
     hash: true,
     transition: "none",
     scrollActivationWidth: null,
