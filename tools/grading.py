@@ -3,101 +3,108 @@
 import contextlib
 import os
 import subprocess
-from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from uuid import uuid4
 
 import nbformat
 import psutil
 
-from fairlm_core.errors import InputError, listing
 from tools import assignments
+from tools.marking import cells, choosing
+from tools.marking.choosing import Ungradable
+from tools.marking.downloads import File, Submission
+from tools.marking.records import Cell, Check, Output, Student, digest
 from tools.notebooks import QUIET, Notebook
 
-Row = dict[str, Any]
-
 START_UP, SLOW_CELLS = 60, 4  # a whole notebook gets these seconds, and that many cells' limits
+LONGEST_REASON = 600  # characters
+HIDDEN = {"text/plain": "Hidden checks follow."}  # not printed, since long prints are cut
+PLAINLY = {
+    "NotImplementedError": "Not answered.",
+    "KeyboardInterrupt": "Stopped for taking too long.",
+    "CellTimeoutError": "Stopped for taking too long.",
+}
 
 
-class Ungradable(Exception):
-    """A submission that a person must look at. It gets no mark, and not a mark of 0."""
+class Grader:
+    """One assignment, set up in `course`, which is a scratch folder."""
 
+    def __init__(self, name: str, sources: Path, course: Path, seconds: int) -> None:
+        self.name, self.course, self.seconds = name, course, seconds
+        self.solution = assignments.solution(name, sources)
+        self.handout = nbformat.read(assignments.set_up(name, course, sources), as_version=4)
+        self.assignment = cells.described(name, self.solution)
+        self.version = digest([cell.source for cell in self.solution.cells if "outputs" in cell])
 
-def submissions(folder: Path) -> list[Path]:
-    """One file or folder for each student."""
-    if not folder.is_dir():
-        raise InputError(f"There is no folder {folder}.")
-    found = [path for path in sorted(folder.iterdir()) if not path.name.startswith((".", "__"))]
-    if not found:
-        raise InputError(f"There are no submissions in {folder}.")
-    return found
-
-
-def grade_all(name: str, entries: list[Path], course: Path, seconds: int) -> Iterator[Row]:
-    """A row for each entry. `course` is a folder made by `assignments.set_up`."""
-    for number, entry in enumerate(entries, 1):
-        row: Row = {"student": entry.name if entry.is_dir() else entry.stem, "file": entry.name}
+    def grade(self, submission: Submission, earlier: Student | None = None) -> Student:
+        """If `earlier` was graded from the same file and the same code, nothing is run."""
+        student, beside = choosing.student(submission, self.name, self.handout, self.solution)
+        student.graded_with = self.version
+        if student.problem:
+            return student
+        same = earlier and (earlier.content, earlier.graded_with) == (student.content, self.version)
+        if earlier and same and not earlier.problem and len(earlier.cells) == len(student.cells):
+            student.cells, student.checks = earlier.cells, earlier.checks
+            return student
         try:
-            path, notebook = find_notebook(name, entry)
-            row["file"] = str(path.relative_to(entry.parent))
-            row |= marks(autograde(name, notebook, f"{number:03}", course, seconds))
-            if entry.is_dir() and path.stem != name:
-                row["notes"] = f"Renamed: graded {path.name}. {row['notes']}".strip()
+            notebook = self._runnable(student.cells)
+            graded = autograde(self.name, notebook, beside, self.course, self.seconds)
         except Ungradable as reason:
-            row |= {"status": "not graded", "notes": str(reason)}
-        yield row
+            student.problem = str(reason)
+            return student
+        for cell, ran in zip(student.cells, graded.cells, strict=True):
+            if cell.role == "check":
+                answer = [c for c in student.cells if (c.role, c.task) == ("answer", cell.task)]
+                student.checks[cell.task] = checked(ran, answer)
+            else:
+                cell.outputs = ran.outputs
+        return student
+
+    def _runnable(self, laid_out: list[Cell]) -> Notebook:
+        """One cell for each of those, and each check with its hidden part."""
+        checks = {task.name: task.checks for task in self.assignment.tasks if task.checks}
+        sources = [
+            _announcing_hidden(checks[cell.task])
+            if cell.role == "check"
+            else cell.source * cell.code
+            for cell in laid_out
+        ]
+        made = [nbformat.v4.new_code_cell(source) for source in sources]
+        return nbformat.v4.new_notebook(cells=made, metadata=self.handout.metadata)
 
 
-def find_notebook(name: str, entry: Path) -> tuple[Path, Notebook]:
-    """A notebook is known by its cells, so its file may have any name."""
-    if not entry.is_dir():
-        return entry, read(name, entry)
-    paths = [
-        path
-        for path in sorted(entry.rglob("*.ipynb"))
-        if not any(part.startswith(".") for part in path.relative_to(entry).parts)
-    ]
-    found, reasons = [], []
-    for path in [path for path in paths if path.stem == name] or paths:
-        try:
-            found.append((path, read(name, path)))
-        except Ungradable as reason:
-            reasons.append(str(reason))
-    if len(found) > 1:
-        files = listing(path.relative_to(entry) for path, _ in found)
-        raise Ungradable(f"Several notebooks could be meant: {files}.")
-    if not found:
-        raise Ungradable(" ".join(reasons) or "The folder holds no .ipynb file.")
-    return found[0]
-
-
-def read(name: str, path: Path) -> Notebook:
-    try:
-        notebook = nbformat.reads(path.read_text(encoding="utf-8-sig"), as_version=4)
-        ids = [cell.metadata.get("nbgrader", {}).get("grade_id", "") for cell in notebook.cells]
-    except Exception as error:  # nbformat raises many kinds for what is not a notebook
-        raise Ungradable(f"{path.name} is not a notebook that can be read.") from error
-    owners = {own.partition("-answer-")[0] for own in ids if "-answer-" in own}
-    if owners and name not in owners:
-        raise Ungradable(f"{path.name} is the assignment {listing(sorted(owners))}.")
-    if not owners:
-        raise Ungradable(
-            f"{path.name} has none of the assignment's answer cells. Was the work pasted into a "
-            "new notebook?"
-        )
-    return notebook
-
-
-def autograde(name: str, notebook: Notebook, student: str, course: Path, seconds: int) -> Notebook:
-    """Run it with the checks restored and the hidden ones added."""
-    submitted, graded = (course / step / student / name for step in ("submitted", "autograded"))
-    submitted.mkdir(parents=True, exist_ok=True)
-    nbformat.write(notebook, submitted / f"{name}.ipynb")
-    command = assignments.nbgrader(
-        "autograde", name, f"--student={student}", "--force", f"--Execute.timeout={seconds}"
+def _announcing_hidden(check: str) -> str:
+    """Display HIDDEN before the first statement that students cannot see whole."""
+    lines = check.splitlines()
+    begin = next((n for n, line in enumerate(lines, 1) if "BEGIN HIDDEN TESTS" in line), None)
+    if begin is None:
+        return check
+    tree = cells.parsed(check)
+    around = (
+        [s.lineno for s in tree.body if s.lineno < begin <= (s.end_lineno or 0)] if tree else [1]
     )
+    indented = lines[begin - 1].startswith((" ", "\t"))
+    place = min(around) if around else 1 if indented else begin
+    lines.insert(place - 1, f"__import__('IPython').display.display({HIDDEN!r}, raw=True)")
+    return "\n".join(lines)
+
+
+def autograde(
+    name: str, notebook: Notebook, beside: list[File], course: Path, seconds: int
+) -> Notebook:
+    """Run it among the files that came with it. nbgrader limits each cell's time and output."""
+    student = uuid4().hex
+    submitted, graded = (course / step / student / name for step in ("submitted", "autograded"))
+    submitted.mkdir(parents=True)
+    for file in beside:
+        if file.name != "timestamp.txt":  # which nbgrader would read as its own
+            with contextlib.suppress(OSError):  # a name that this system forbids
+                (submitted / file.name).write_bytes(file.content())
+    nbformat.write(notebook, submitted / f"{name}.ipynb")
+    options = [f"--Execute.timeout={seconds}", "--OverwriteCells.add_missing_cells=False"]
+    command = assignments.nbgrader("autograde", name, f"--student={student}", "--force", *options)
     limit = START_UP + SLOW_CELLS * seconds
-    with (submitted.parent / "log.txt").open("w+", encoding="utf-8") as log:
+    with (submitted.parent / "log.txt").open("w+", encoding="utf-8", errors="replace") as log:
         process = psutil.Popen(
             command,
             cwd=course,
@@ -127,38 +134,30 @@ def autograde(name: str, notebook: Notebook, student: str, course: Path, seconds
     return nbformat.read(graded / f"{name}.ipynb", as_version=4)
 
 
-def marks(graded: Notebook) -> Row:
+def checked(check: Notebook, answer: list[Cell]) -> Check:
     """A check earns its marks if it ran without an error. A warning costs nothing."""
-    earned, possible, notes = {}, 0, []
-    for task, cell in assignments.marked_cells(graded, "check").items():
-        points, problem = cell.metadata.nbgrader.points, failure(cell)
-        earned[task], possible = 0 if problem else points, possible + points
-        if problem:
-            answer = assignments.marked_cells(graded, "answer").get(task)
-            notes.append(f"{task}: {(answer and failure(answer)) or problem}")
-    written = assignments.marked_cells(graded, "written").values()
-    return {
-        "status": "graded",
-        "automatic": sum(earned.values()),
-        "out_of": possible,
-        **earned,
-        "written_to_mark": sum(c.source.strip() not in ("", "YOUR ANSWER HERE") for c in written),
-        "notes": " ".join(notes),
-    }
+    if check.execution_count is None:
+        return Check(passed=False, reason="Not run.")
+    problem = failure(check.outputs)
+    if not problem:
+        return Check(passed=True)
+    worked = [cell for cell in answer if not cell.untouched]
+    if answer and not worked:
+        return Check(passed=False, reason=PLAINLY["NotImplementedError"])
+    # A stub that was left under a finished answer is not why the check failed.
+    errors = [failure(cell.outputs) for cell in worked]
+    if cause := next((e for e in errors if e and e != PLAINLY["NotImplementedError"]), ""):
+        return Check(passed=False, reason=cause)
+    hidden = any(output.get("data") == HIDDEN for output in check.outputs)
+    return Check(passed=False, reason=problem, hidden=hidden)
 
 
-def failure(cell: Notebook) -> str:
+def failure(outputs: list[Output]) -> str:
     """Why a code cell failed, as a sentence, or nothing if it did not."""
-    if cell.execution_count is None:
-        return "Not run."
-    error = next((out for out in cell.outputs if out.output_type == "error"), None)
+    error = next((output for output in outputs if output["output_type"] == "error"), None)
     if error is None:
         return ""
-    plain = {
-        "NotImplementedError": "Not answered.",
-        "KeyboardInterrupt": "Stopped for taking too long.",
-        "CellTimeoutError": "Stopped for taking too long.",
-        "AssertionError": error.evalue,
-    }
-    reason = plain.get(error.ename) or f"{error.ename}: {error.evalue}"
-    return " ".join(reason.split())[:200].rstrip(".") + "." * (not reason.endswith("?"))
+    kind, message = error["ename"], error["evalue"]
+    plain = PLAINLY | {"AssertionError": message or "A check failed."}
+    reason = " ".join((plain.get(kind) or f"{kind}: {message}").split())[:LONGEST_REASON]
+    return reason.rstrip(".") + "." * (not reason.endswith("?"))
