@@ -1,10 +1,11 @@
-"""The instructor's commands. They need `pip install -e ".[instructor]"`.
+"""The instructor's commands. Releasing and marking need `pip install -e ".[instructor]"`.
 
 python -m tools.course release [NAME ...]        the students' notebooks
 python -m tools.course grade NAME DOWNLOAD       run each submission, and keep its automatic marks
 python -m tools.course roster NAME FILE          add Moodle's worksheet or Canvas's gradebook
 python -m tools.course mark NAME                 mark the written answers, in a browser
 python -m tools.course finish NAME               the totals, the feedback and the files to import
+python -m tools.course quizzes [NAME ...]        the chapters' quizzes, for Moodle
 python -m tools.course prefetch                  the models, for a room with no network
 """
 
@@ -21,7 +22,7 @@ import typer
 
 from fairlm_core.errors import InputError, listing, unknown
 from fairlm_core.saving import check_writable, write_whole
-from tools import assignments, handouts
+from tools import assignments, handouts, moodle_questions
 from tools.marking import downloads, rosters, tables
 from tools.marking.gradebook import Gradebook
 
@@ -42,6 +43,7 @@ def release(
     force: Annotated[bool, typer.Option("--force", help="Set worked notebooks aside.")] = False,
 ) -> None:
     """Write the students' notebooks, without solutions and hidden tests."""
+    _need_extras()
     kept = []
     with tempfile.TemporaryDirectory() as folder:
         for name in names or assignments.names(sources):
@@ -76,6 +78,7 @@ def grade(
     ] = False,
 ) -> None:
     """Run every submission, and write its automatic marks. This runs the students' code."""
+    _need_extras()
     from tools.grading import Grader
 
     marking = marking or out.parent / MARKING
@@ -130,6 +133,7 @@ def mark(
     browser: Annotated[bool, typer.Option(help="Open the page in your browser.")] = True,
 ) -> None:
     """Read each question across the class, and give marks and comments. No student's code runs."""
+    _need_extras()
     from tools.marking.server import serve
 
     with contextlib.suppress(KeyboardInterrupt):
@@ -148,10 +152,20 @@ def finish(
     ] = False,
 ) -> None:
     """Write the totals, each student's feedback, and the files that Moodle and Canvas import."""
+    _need_extras()
     from tools.marking import returning
 
     reveal = returning.Reveal(hidden_checks, solutions)
     print(*returning.finish(Gradebook(marking, name), reveal), sep="\n")
+
+
+@app.command()
+def quizzes(
+    names: Annotated[list[str] | None, typer.Argument(help="Default: every chapter.")] = None,
+    out: Annotated[Path, typer.Option(help="A new Moodle XML file.")] = Path("quizzes.xml"),
+) -> None:
+    """Write the chapters' quizzes for Moodle's question bank."""
+    print(f"{out}: {moodle_questions.export(names or [], out)} questions")
 
 
 @app.command()
@@ -173,10 +187,13 @@ def prefetch(
         print(model)
 
 
+def _need_extras() -> None:
+    if missing := [name for name in ("nbgrader", "latex2mathml", "nh3") if not find_spec(name)]:
+        raise InputError(f'This needs {listing(missing)}. Run `pip install -e ".[instructor]"`.')
+
+
 def main() -> None:
     try:
-        if not find_spec("nbgrader"):
-            raise InputError('This needs nbgrader. Run `pip install -e ".[instructor]"`.')
         app()
     except InputError as error:
         print(error, file=sys.stderr)
