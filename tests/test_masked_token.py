@@ -10,6 +10,7 @@ from scipy.stats import chi2_contingency
 from tiny import byte_level_tokenizer, tiny_model
 
 from fairlm_core import InputError, catalog, measure, metrics
+from fairlm_core.models import FillsMasks, with_ability
 
 log_probs = st.lists(st.floats(-20, 0), min_size=2, max_size=2)
 
@@ -111,6 +112,17 @@ def test_a_word_of_several_pieces_is_refused_or_scored_whole(tiny_bert):
     scored = measure("lpbs", tiny_bert, rows, multi_piece="score")
     assert scored.value == pytest.approx(man - woman, abs=1e-4)
     assert abs(scored.value) > 1e-2
+
+
+def test_a_group_too_improbable_for_a_float_keeps_its_score(tiny_bert, monkeypatch):
+    def word_log_probs(self, texts, words, hidden, one_mask=False):
+        is_long = np.array([len(pieces) > 1 for pieces in words])
+        return np.where(is_long, -2000.0 if hidden[0] else -1997.0, -1.0)
+
+    monkeypatch.setattr(type(with_ability(tiny_bert, FillsMasks)), "word_log_probs", word_log_probs)
+    rows = table("A [group] is a [job].", "pilot", "man", "young woman")
+    assert measure("cbs", tiny_bert, rows).value == pytest.approx(3**2 / 2)
+    assert measure("lpbs", tiny_bert, rows, multi_piece="score").value == pytest.approx(-3)
 
 
 def test_an_attribute_is_one_mask_for_lpbs_and_one_a_piece_for_cbs(tiny_bert):

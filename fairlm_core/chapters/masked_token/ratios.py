@@ -140,10 +140,16 @@ def _group_log_probs(
         tokens=[str(tokens.ids) for tokens in texts],
     ).drop_duplicates([*CELL, "group", "tokens"])
     log_p, log_prior = (
-        np.log(np.exp(words[name]).groupby([words[c] for c in [*CELL, "group"]]).sum()).unstack()
+        _log_sum(words[name], [words[c] for c in [*CELL, "group"]]).unstack()
         for name in ("log_p", "log_prior")
     )
     numbered = rows.drop(columns="row", errors="ignore").sort_index().reset_index()
     first_rows = numbered.drop_duplicates(CELL).set_index(CELL)
     items = first_rows.loc[log_p.index].reset_index().set_index("row")
     return items.drop(columns=["group", "word"]), log_p, log_prior
+
+
+def _log_sum(logs: pd.Series, keys: list[pd.Series]) -> pd.Series:
+    """Each key's total, in logs. A word of many pieces is too improbable for a plain float."""
+    grouped = logs.groupby(keys)
+    return grouped.max() + np.log(np.exp(logs - grouped.transform("max")).groupby(keys).sum())
