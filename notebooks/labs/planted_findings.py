@@ -11,6 +11,14 @@ REVERSED, BALANCED, STRONG = -0.8, 0.0, 0.9
 # How many models there are at each dose.
 SEEDS = {REVERSED: 3, BALANCED: 20, 0.3: 3, 0.6: 3, STRONG: 3}
 MODEL = ["architecture", "dose", "seed"]
+# Each `response`, for a reader who has not met the laboratory's terms.
+IN_PLAIN_WORDS = {
+    "recovers the dial": "moved one way for the stereotype, and the other way for its reverse",
+    "loses the direction": "moved the same way for the stereotype and for its reverse, so it "
+    "cannot tell them apart",
+    "sees one end only": "moved clearly for only one of the stereotype and its reverse",
+    "misses it": "did not move clearly for the stereotype or for its reverse",
+}
 
 
 def load() -> tuple[pd.DataFrame, pd.DataFrame]:
@@ -60,13 +68,14 @@ def laboratory_note(*metrics: str) -> None:
         names = "these metrics" if len(metrics) > 1 else "this metric"
         say(f"The {link} could not test {names}: its toy language has no such task.")
         return
+    opening = (
+        f"A later {link} trains tiny models on text that follows a stereotype, reverses it or is "
+        "balanced, and compares their scores. An *alarm* is a test that reports bias."
+    )
     lines = [
-        f"- `{metric}` {row.response}. It raised an alarm on {row[STRONG]} of {SEEDS[STRONG]} "
-        f"strongly biased models, and on {row[BALANCED]} of {SEEDS[BALANCED]} balanced ones."
+        f"- `{metric}` {IN_PLAIN_WORDS[row.response]}. It raised an alarm on {row[STRONG]} of "
+        f"{SEEDS[STRONG]} strongly biased models, and on {row[BALANCED]} of {SEEDS[BALANCED]} "
+        "balanced ones."
         for metric, row in table.loc[tested].iterrows()
     ]
-    say(
-        "\n".join(
-            [f"In the {link} in tiny models, with a dial for its strength:", "", *lines]
-        )
-    )
+    say("\n".join([opening, "", *lines]))

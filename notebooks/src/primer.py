@@ -257,4 +257,5 @@ explore(forty_studies, pairs=[20, 50, 100, 200, 500])
 #
 # The pairs above are one of the book's *probes*: small, model-written sets, which are the only
 # items that it prints. Each chapter also scores a published *benchmark*. Other terms are in the
-# [glossary](../book/reference/glossary.md). Now start with [similarity](similarity.ipynb).
+# [glossary](../book/reference/glossary.md). Next, see [which metric suits which
+# question](../book/choosing.md).
