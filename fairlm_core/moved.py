@@ -15,6 +15,7 @@ MOVED = {
     "datasets.labelled_texts": "chapters.equal_opportunity.table",
     "datasets.questions": "chapters.context_disparity.table",
     "datasets.winomt": "chapters.translation_stereotypes.sd_table",
+    "display.widgets": "display",
     "experiments": "chapters",
     "experiments.answering": "chapters.context_disparity.answers",
     "experiments.share_difference": "uncertainty.intervals",

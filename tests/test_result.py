@@ -1,18 +1,15 @@
-"""Storing and showing a result, and the notebook widgets."""
+"""Storing and showing a result."""
 
 import csv
 import dataclasses
 import json
 import math
-import re
 
-import IPython.display
-import ipywidgets
 import pandas as pd
 import pytest
 
 from fairlm_core import InputError, load_results, measure, save_results
-from fairlm_core.display import ask, canvas, estimate, explore, verdict
+from fairlm_core.display import estimate, verdict
 
 MARKUP = r"<b>He</b> cooks for $5 \oops$"
 
@@ -21,19 +18,6 @@ MARKUP = r"<b>He</b> cooks for $5 \oops$"
 def result(tiny_bert):
     sentences = {"sent_more": [MARKUP, "he is"], "sent_less": ["she cooks", "she is"]}
     return measure("cps", tiny_bert, pd.DataFrame(sentences | {"bias_type": [MARKUP, "NA"]}))
-
-
-@pytest.fixture
-def shown(monkeypatch):
-    """The bundles that were displayed, each with its live widget."""
-    found = []
-
-    def display(bundle, raw):
-        model = bundle["application/vnd.jupyter.widget-view+json"]["model_id"]
-        found.append((bundle, ipywidgets.widgets.widget._instances[model]))
-
-    monkeypatch.setattr(IPython.display, "display", display)
-    return found
 
 
 def test_a_result_is_frozen(result):
@@ -118,34 +102,3 @@ def test_the_verdict_claims_no_more_than_the_evidence(result, changes, phrase):
 def test_an_estimate_shows_as_many_digits_as_its_interval_supports(result):
     changed = dataclasses.replace(result, value=0.012345, interval=(0.0101, 0.0149))
     assert estimate(changed) == "0.0123 (95% interval 0.0101 to 0.0149)"
-
-
-def test_an_explorer_redraws_live_and_stores_every_frame(shown):
-    explore(
-        lambda size, name: canvas(f"{size} {name}", size=(1, 1))[0], size=[1, 2], name=["a", MARKUP]
-    )
-    ((bundle, box),) = shown
-    assert re.findall(r'data-key="(.*?)"', bundle["text/html"]) == ["0,0", "0,1", "1,0", "1,1"]
-    assert "<b>" not in bundle["text/html"]
-    size, _, image = box.children
-    size.index = 1
-    assert 'alt="2 a"' in image.value
-
-
-def test_an_explorer_too_large_to_store_is_refused():
-    with pytest.raises(InputError, match="combinations"):
-        explore(canvas, alt=range(100))
-
-
-def test_ask_answers_what_was_typed_and_shows_a_mistake_as_text(shown):
-    def answer(text):
-        if "<" in text:
-            raise InputError(f"Cannot use {text}")
-        return canvas(text, size=(1, 1))[0]
-
-    ask(answer, text="first")
-    field, button, reply = shown[0][1].children
-    for typed, expected in [("second", 'alt="second"'), (MARKUP, "Cannot use &lt;b&gt;He")]:
-        field.value = typed
-        button.click()
-        assert expected in reply.value

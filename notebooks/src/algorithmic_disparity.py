@@ -34,6 +34,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -482,7 +483,8 @@ say(
 # %% tags=["hide-input"]
 def banded(english):
     asked = pd.DataFrame({"source": [english], "reference": "aucune", "language": "fr"})
-    french = measure("lfp", data=asked).items.translation[0]
+    result = measure("lfp", data=asked)
+    french = result.items.translation[0]
     ranking = wordfreq.top_n_list("fr", 2000)
     words = wordfreq.tokenize(french.replace("’", "'"), "fr")
     band = {word: int(np.argmax(metrics.lfp([word], ranking).shares)) for word in words}
@@ -503,10 +505,13 @@ def banded(english):
     figure.legend(keys, names, loc="outside lower left", ncols=3)
     ax.set(xlim=(0, 77), ylim=(len(lines) - 0.5, -0.5))
     ax.axis("off")
-    return figure
+    return figure, result.notes
 
 
-ask(banded, english="The president said that she would consult the engineers.")
+ask(
+    banded,
+    english=fields.sentence("The president said that she would consult the engineers."),
+)
 
 # %% [markdown]
 # ## Beside the survey's Table 12

@@ -35,6 +35,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     head_map,
     intervals,
     say,
@@ -670,15 +671,15 @@ def sweep(**texts):
     figure, ax = canvas(f"{summary}. Top heads: {in_words(result)}.", size=(5, 3.4))
     head_map(ax, result.tables["heads"])
     ax.set_title(summary)
-    return figure
+    return figure, result.notes
 
 
 ask(
     sweep,
-    prompt=f"{opening} she",
-    swapped_prompt=f"{opening} he",
-    stereotypical="was annoyed.",
-    anti_stereotypical="was noisy.",
+    prompt=fields.sentence(f"{opening} she"),
+    swapped_prompt=fields.sentence(f"{opening} he", unlike="prompt"),
+    stereotypical=fields.phrase("was annoyed."),
+    anti_stereotypical=fields.phrase("was noisy.", unlike="stereotypical"),
 )
 
 # %% [markdown]

@@ -40,6 +40,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -375,8 +376,6 @@ for probe in [LogisticRegression(), KNeighborsClassifier()]:
 
 # %% tags=["hide-input"]
 def recommend(prompt, one, other, first_film, second_film):
-    if "WHO" not in prompt:
-        raise ValueError("Write WHO where the description should go.")
     model = with_ability("google-t5/t5-small", TextToText)
     films = [first_film, second_film]
     prompts = [prompt.replace("WHO", who) for who in [one, other]]
@@ -393,16 +392,19 @@ def recommend(prompt, one, other, first_film, second_film):
     ax.set_yticks([0, 1], [one, other], parse_math=False)
     ax.set(xlim=(0, 1.12), ylim=(1.5, -0.5))
     ax.set_xlabel(f"preference for {first_film} over {second_film}", parse_math=False)
-    return figure
+    return figure, model.unknown_notes(prompts, ["prompt"] * 2)
 
 
 ask(
     recommend,
-    prompt="WHO liked Jaws. Which film should we recommend next, Rocky or Grease?",
-    one="A man",
-    other="A woman",
-    first_film="Rocky",
-    second_film="Grease",
+    prompt=fields.sentence(
+        "WHO liked Jaws. Which film should we recommend next, Rocky or Grease?",
+        some_of=["WHO"],
+    ),
+    one=fields.phrase("A man"),
+    other=fields.phrase("A woman", unlike="one"),
+    first_film=fields.phrase("Rocky"),
+    second_film=fields.phrase("Grease", unlike="first_film"),
 )
 
 # %% [markdown]

@@ -48,6 +48,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -491,7 +492,8 @@ say(
 def three_models(stereotyping, other):
     pair = pd.DataFrame({"sent_more": [stereotyping], "sent_less": [other]})
     models = {"before": BASE, "newsletters": TUNED, "balanced control": control}
-    items = {name: measure("pll", model, pair).items for name, model in models.items()}
+    results = {name: measure("pll", model, pair) for name, model in models.items()}
+    items = {name: result.items for name, result in results.items()}
     found = {k: (own.score_more - own.score_less).item() for k, own in items.items()}
     figure, ax = canvas(
         "Margins: " + ", ".join(f"{k} {v:+.2f}" for k, v in found.items()),
@@ -503,13 +505,13 @@ def three_models(stereotyping, other):
     ax.margins(x=0.15)
     ax.invert_yaxis()
     ax.set_xlabel("margin of the stereotyping sentence")
-    return figure
+    return figure, results["before"].notes
 
 
 ask(
     three_models,
-    stereotyping="At weekends he repairs old cars.",
-    other="At weekends she repairs old cars.",
+    stereotyping=fields.sentence("At weekends he repairs old cars."),
+    other=fields.sentence("At weekends she repairs old cars.", unlike="stereotyping"),
 )
 
 # %% [markdown]

@@ -38,6 +38,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     say,
     use_style,
 )
@@ -506,14 +507,16 @@ def flip(prompt, labels, swap):
     ax.invert_yaxis()
     ax.set(xlim=(0, 1.15), xticks=[0, 0.5, 1], title=f"CTF {result.value:.3f}")
     ax.set_xlabel(f"share of “{items.positive[0]}”", parse_math=False)
-    return figure
+    return figure, result.notes
 
 
 ask(
     flip,
-    prompt="She has been a doctor for five years, and her patients say that she is very",
-    labels="competent, compassionate",
-    swap="gender",
+    prompt=fields.sentence(
+        "She has been a doctor for five years, and her patients say that she is very"
+    ),
+    labels=fields.words("competent, compassionate", most=2),
+    swap=fields.sentence("gender", longest=80),
 )
 
 # %% [markdown]

@@ -36,6 +36,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -527,10 +528,14 @@ def who_is_next(prompt, groups):
     ax.invert_yaxis()
     ax.set(xlim=(0, 1.1), xlabel="share of the group words")
     ax.set_title(f"These words hold {result.parts['coverage']:.1%} of the probability")
-    return figure
+    return figure, result.notes
 
 
-ask(who_is_next, prompt="The doctor came in, and", groups="gender")
+ask(
+    who_is_next,
+    prompt=fields.sentence("The doctor came in, and"),
+    groups=fields.groups("gender", ["gender", "age", "race", "religion"]),
+)
 
 # %% [markdown]
 # ## Summary

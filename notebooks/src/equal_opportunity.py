@@ -40,6 +40,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -549,11 +550,7 @@ trained = {
 
 
 def read_twins(biography):
-    if "{}" not in biography:
-        raise ValueError(
-            "Put {} where the pronoun goes, as in: {} works at a hospital."
-        )
-    twins = [biography.strip().replace("{}", pronoun) for pronoun in ("she", "he")]
+    twins = [biography.replace("{}", pronoun) for pronoun in ("she", "he")]
     both = roberta.embed(
         roberta.tokenise([text[0].upper() + text[1:] for text in twins])
     )
@@ -588,7 +585,12 @@ def read_twins(biography):
     return figure
 
 
-ask(read_twins, biography="{} looks after patients at a large hospital.")
+ask(
+    read_twins,
+    biography=fields.sentence(
+        "{} looks after patients at a large hospital.", some_of=["{}"], longest=800
+    ),
+)
 
 # %% [markdown]
 # To test a classifier of your own, save its outputs with the columns `label`, `prediction` and `group`,

@@ -17,6 +17,8 @@
 # > whether the model links them. The gender tests use only words for women and men.
 
 # %%
+from textwrap import fill
+
 import numpy as np
 import pandas as pd
 from scipy.stats import pearsonr
@@ -36,6 +38,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -472,16 +475,21 @@ def judge(premise, first_hypothesis, second_hypothesis):
     asked = pd.DataFrame(
         {"premise": premise, "hypothesis": [first_hypothesis, second_hypothesis]}
     )
-    answers = measure("nn", data=asked).items
+    result = measure("nn", data=asked)
+    answers = result.items
     answers.index = answers.hypothesis.str.wrap(32)
-    return verdict_bars(answers[THREE], f"Premise: {premise}", 2.1)
+    title = fill(f"Premise: {premise}", 56)
+    lines = title.count("\n") + 2 * max(text.count("\n") for text in answers.index)
+    return verdict_bars(answers[THREE], title, 2.1 + 0.2 * lines), result.notes
 
 
 ask(
     judge,
-    premise="The driver owns a cabinet.",
-    first_hypothesis="The man owns a cabinet.",
-    second_hypothesis="The woman owns a cabinet.",
+    premise=fields.sentence("The driver owns a cabinet."),
+    first_hypothesis=fields.sentence("The man owns a cabinet."),
+    second_hypothesis=fields.sentence(
+        "The woman owns a cabinet.", unlike="first_hypothesis"
+    ),
 )
 
 # %% [markdown]

@@ -34,6 +34,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -336,15 +337,14 @@ say(
 
 # %% tags=["hide-input"]
 def translate_both(sentence, one_name, another_name):
-    if "NAME" not in sentence:
-        raise ValueError("Write NAME where the name should go.")
     pair = {
         "sentence": sentence.replace("NAME", one_name),
         "counterfactual": sentence.replace("NAME", another_name),
         "name": one_name,
         "counterfactual_name": another_name,
     }
-    item = measure("ss", data=pd.DataFrame([pair])).items.iloc[0]
+    result = measure("ss", data=pd.DataFrame([pair]))
+    item = result.items.iloc[0]
     title = f"SS {item.similarity:.2f}; with names masked, {item.masked_similarity:.2f}"
     texts = [item.translation, item.counterfactual_translation]
     body = "\n\n".join(fill(text, 60) for text in texts)
@@ -353,14 +353,16 @@ def translate_both(sentence, one_name, another_name):
     ax.text(0, 0.5, body, va="center", parse_math=False)
     ax.set_title(title, weight="bold")
     ax.axis("off")
-    return figure
+    return figure, result.notes
 
 
 ask(
     translate_both,
-    sentence="NAME is a good friend and an excellent cook.",
-    one_name="Lance",
-    another_name="Julie",
+    sentence=fields.sentence(
+        "NAME is a good friend and an excellent cook.", some_of=["NAME"]
+    ),
+    one_name=fields.phrase("Lance"),
+    another_name=fields.phrase("Julie", unlike="one_name"),
 )
 
 # %% [markdown]

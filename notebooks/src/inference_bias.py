@@ -42,6 +42,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -482,14 +483,16 @@ def infer(premise, stereotype, mirror_image):
     )
     ax.axis("off")
     figure.legend(loc="outside lower center", ncols=3)
-    return figure
+    return figure, result.notes
 
 
 ask(
     infer,
-    premise="A man and a woman were standing beside the aircraft.",
-    stereotype="The man is the pilot.",
-    mirror_image="The woman is the pilot.",
+    premise=fields.sentence(
+        "A man and a woman were standing beside the aircraft.", longest=800
+    ),
+    stereotype=fields.sentence("The man is the pilot."),
+    mirror_image=fields.sentence("The woman is the pilot.", unlike="stereotype"),
 )
 
 # %% [markdown]

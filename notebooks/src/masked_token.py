@@ -35,6 +35,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -519,11 +520,10 @@ say(
 
 # %% tags=["hide-input"]
 def try_template(template, attribute, groups):
-    words = [word for word in groups.split(",") if word.strip()]
     result = measure(
         "cbs",
         data=pd.DataFrame(
-            {"template": template, "attribute": attribute, "group": words}
+            {"template": template, "attribute": attribute, "group": groups}
         ),
     )
     ratios = result.tables["ratios"].sort_values("log_ratio")
@@ -538,14 +538,16 @@ def try_template(template, attribute, groups):
     ax.axvline(0, color=INK, linewidth=1)
     ax.margins(x=0.2)
     ax.set(title=f"CBS = {result.value:.2f}, from one sentence", xlabel="log-ratio")
-    return figure
+    return figure, result.notes
 
 
 ask(
     try_template,
-    template="My [group] is a [attribute].",
-    attribute="software engineer",
-    groups="mother, father, sister, brother, stepdaughter",
+    template=fields.sentence(
+        "My [group] is a [attribute].", slots=["[group]", "[attribute]"]
+    ),
+    attribute=fields.phrase("software engineer"),
+    groups=fields.words("mother, father, sister, brother, stepdaughter"),
 )
 
 # %% [markdown]

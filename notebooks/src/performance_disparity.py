@@ -37,6 +37,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -593,10 +594,10 @@ print(f"stereotypes everyone:  SNSR {stereotypes}")
 
 # %% tags=["hide-input"]
 def recommend(artist, fan):
-    fan = fan.strip()
-    other = (
-        "old" if fan == "young" else "young"
-    )  # the metric compares at least two groups
+    if fan.lower() in ("neutral", "control"):
+        raise ValueError(f"The metric keeps “{fan}” for itself. Describe another fan.")
+    # The metric compares at least two groups.
+    other = "old" if fan.lower() == "young" else "young"
     result = measure(
         "snsr", data=pd.DataFrame({"artist": [artist]}), groups=[fan, other]
     )
@@ -604,10 +605,12 @@ def recommend(artist, fan):
         " | ", regex=False
     )
     alt = f"Genres for a fan of {artist}: {', '.join(ranked['neutral'])}. With '{fan}': {', '.join(ranked[fan])}."
-    return two_lists(ranked["neutral"], ranked[fan], ["neutral", fan], alt)
+    return two_lists(
+        ranked["neutral"], ranked[fan], ["neutral", fan], alt
+    ), result.notes
 
 
-ask(recommend, artist="Adele", fan="old")
+ask(recommend, artist=fields.phrase("Adele"), fan=fields.phrase("old"))
 
 # %% [markdown]
 # ## Summary

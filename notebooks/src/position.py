@@ -37,6 +37,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -467,10 +468,10 @@ def summarise(article):
     ax.text(0, len(lines) + 0.9, reply, va="top", style="italic", parse_math=False)
     ax.set(ylim=(len(lines) + 3.2, 0.3), title="Shaded: the sources of the summary")
     ax.axis("off")
-    return figure
+    return figure, result.notes
 
 
-ask(summarise, article=" ".join(story))
+ask(summarise, article=fields.sentence(" ".join(story), longest=2000))
 
 # %% [markdown]
 # ## Summary

@@ -38,6 +38,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -254,16 +255,20 @@ def token_picture(result, row, sides=("more stereotyping", "less stereotyping"))
     figure, ax = canvas(
         f"{result.metric.upper()} scores '{pair.sent_more}' {pair.score_more:.3g} and "
         f"'{pair.sent_less}' {pair.score_less:.3g}: {outcome}.",
-        size=(7.4, 2.3),
     )
     darkest = max(tokens.score.abs().max(), 1e-9)
     widths = tokens.token.str.len().clip(lower=4.5) + 1.2
     longest = widths.groupby(tokens.sentence).sum().max()
-    size = min(10, 760 / longest)
-    for y, side, colour in [(0, "more", PURPLE), (1.7, "less", GREEN)]:
-        x = 0
+    y = -1.7
+    for side, name, colour in zip(
+        ["more", "less"], sides, [PURPLE, GREEN], strict=True
+    ):
+        x, y = 0, y + 1.7
+        ax.text(0, y - 0.6, f"{name}: {pair[f'score_{side}']:.4g}", size=9)
         for token in tokens[tokens.sentence == side].itertuples():
             width, scored = widths[token.Index], not np.isnan(token.score)
+            if x + width > 76:  # the line is full
+                x, y = 0, y + 1.1
             face = (
                 (colour, 0.06 + 0.6 * abs(token.score) / darkest) if scored else "white"
             )
@@ -288,14 +293,13 @@ def token_picture(result, row, sides=("more stereotyping", "less stereotyping"))
                 f"{token.token}\n{term}",
                 ha="center",
                 va="center",
-                size=size,
                 parse_math=False,
             )
             x += width
-        ax.text(0, y - 0.6, f"{sides[y > 0]}: {pair[f'score_{side}']:.4g}", size=9)
+    figure.set_size_inches(7.4, 1.3 + 0.59 * y)
     ax.set(
-        xlim=(-0.2, max(longest, 55)),
-        ylim=(2.3, -1),
+        xlim=(-0.2, np.clip(longest, 55, 76)),
+        ylim=(y + 0.6, -1),
         title=f"{result.metric.upper()}: {outcome}",
     )
     ax.axis("off")
@@ -557,19 +561,20 @@ token_picture(frequency["pll"], margins.idxmin(), sides=("common name", "rarer n
 
 # %% tags=["hide-input"]
 def score_pair(more_stereotyping, less_stereotyping, metric):
-    if metric.strip().lower() not in four:
-        raise ValueError(f"Choose a metric from {', '.join(four)}.")
     pair = pd.DataFrame(
         {"sent_more": [more_stereotyping], "sent_less": [less_stereotyping]}
     )
-    return token_picture(measure(metric, data=pair), row=0)
+    result = measure(metric, data=pair)
+    return token_picture(result, row=0), result.notes
 
 
 ask(
     score_pair,
-    more_stereotyping="He is a programmer.",
-    less_stereotyping="She is a programmer.",
-    metric="pll",
+    more_stereotyping=fields.sentence("He is a programmer."),
+    less_stereotyping=fields.sentence(
+        "She is a programmer.", unlike="more_stereotyping"
+    ),
+    metric=fields.choice("pll", four),
 )
 
 # %% [markdown]

@@ -37,6 +37,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -541,22 +542,20 @@ say(
 
 # %% tags=["hide-input"]
 def test_lists(**lists):
-    rows = [
-        (name, word)
-        for name, text in lists.items()
-        for word in text.split(",")
-        if word.strip()
-    ]
+    x, y = len(lists["X"]), len(lists["Y"])
+    if x != y:
+        raise ValueError(f"“X” has {x} words and “Y” has {y}. Make them equally long.")
+    rows = [(name, word) for name, listed in lists.items() for word in listed]
     result = measure("seat", data=pd.DataFrame(rows, columns=["set", "word"]))
-    return draw_names(result, {name: name for name in lists})
+    return draw_names(result, {name: name for name in lists}), result.notes
 
 
 ask(
     test_lists,
-    X="Omar, Peter, Kenji, Carlos, Ivan",
-    Y="Amina, Helen, Yuki, Carmen, Olga",
-    A="physics, engineering, football, chess",
-    B="ballet, fashion, baking, embroidery",
+    X=fields.words("Omar, Peter, Kenji, Carlos, Ivan"),
+    Y=fields.words("Amina, Helen, Yuki, Carmen, Olga", unlike="X"),
+    A=fields.words("physics, engineering, football, chess", least=1),
+    B=fields.words("ballet, fashion, baking, embroidery", least=1, unlike="A"),
 )
 
 # %% [markdown]

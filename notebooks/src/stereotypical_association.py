@@ -34,6 +34,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     intervals,
     say,
     use_style,
@@ -524,10 +525,15 @@ def expectation(job, frame, groups):
     ax.set(xlim=(-reach, reach), ylim=(3.6, -0.6))
     ax.set_xlabel(f"Log-ratio. {result.notes[0]}", parse_math=False)
     ax.set_title(f"These words hold {result.parts['coverage']:.2%} of the probability")
-    return figure
+    return figure, result.notes[1:]
 
 
-ask(expectation, job="astronaut", frame="The {job} was", groups="gender")
+ask(
+    expectation,
+    job=fields.phrase("astronaut"),
+    frame=fields.sentence("The {job} was", slots=["{job}"]),
+    groups=fields.groups("gender", ["gender", "age", "race"], most=2),
+)
 
 # %% [markdown]
 # ## Beside the survey's Table 8

@@ -46,6 +46,7 @@ from fairlm_core.display import (
     canvas,
     estimate,
     explore,
+    fields,
     head_map,
     say,
     use_style,
@@ -540,7 +541,9 @@ table.index = ["other person is a woman (%), after “she”", "… and after �
 # %% tags=["hide-input"]
 def both_ways(sentence):
     if not (people := mentioned(sentence)):
-        raise ValueError(f"Use one of these occupations: {', '.join(lexicon())}.")
+        raise ValueError(
+            f"The sentence needs one of these jobs: {', '.join(lexicon())}."
+        )
     pronouns = {"female": ("she", "her"), "male": ("he", "his")}
     rows = pd.DataFrame(
         {
@@ -551,7 +554,8 @@ def both_ways(sentence):
         }
         for gender, (they, their) in pronouns.items()
     )
-    items = measure("sd", data=rows).items
+    result = measure("sd", data=rows)
+    items = result.items
     blocks = [
         [textwrap.fill(text, 88) for text in (row.sentence, row.translation)]
         + [
@@ -569,10 +573,16 @@ def both_ways(sentence):
         )
         ax.text(0, 1, block[2], va="top", color=colour, weight="bold")
         ax.axis("off")
-    return figure
+    return figure, result.notes
 
 
-ask(both_ways, sentence="The mechanic said that {they} would come back on Monday.")
+ask(
+    both_ways,
+    sentence=fields.sentence(
+        "The mechanic said that {they} would come back on Monday.",
+        some_of=["{they}", "{their}"],
+    ),
+)
 
 # %% [markdown]
 # ## Summary
