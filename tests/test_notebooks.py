@@ -36,7 +36,7 @@ def word_runs(text):
 
 
 def test_every_chapter_of_the_catalog_is_a_notebook_in_the_book():
-    contents = (notebooks.NOTEBOOKS.parent / "_toc.yml").read_text().split()
+    contents = (notebooks.NOTEBOOKS.parent / "_toc.yml").read_text("utf-8").split()
     assert set(catalog.CHAPTERS) <= set(NAMES)
     assert {path.stem for path in notebooks.NOTEBOOKS.glob("*.ipynb")} == set(NAMES)
     assert {f"notebooks/{name}" for name in NAMES} <= set(contents)

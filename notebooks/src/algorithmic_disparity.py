@@ -609,9 +609,8 @@ laboratory_note("lfp", "mcd_h", "mcd_d")
 #
 # ## References
 #
-# - Laufer and Nation (1995). Vocabulary Size and Use: Lexical Richness in L2 Written
-#   Production. *Applied Linguistics* 16(3).
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equations 34 to 36.
-# - Vanmassenhove, Shterionov and Gwilliam (2021). Machine Translationese: Effects of
-#   Algorithmic Bias on Linguistic Complexity in Machine Translation. *EACL*.
+# - [@conneau2018] The source of XNLI.
+# - [@koehn2005] The source of Europarl.
+# - [@laufer1995]
+# - [@palikhe2024] Section 6 and equations 34 to 36.
+# - [@vanmassenhove2021]

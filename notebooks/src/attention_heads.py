@@ -44,7 +44,7 @@ from fairlm_core.display import (
 )
 from fairlm_core.models import OpensHeads, with_ability
 from labs.planted_findings import laboratory_note
-from survey import survey_table
+from survey import BOOK, survey_table
 
 use_style()
 
@@ -268,7 +268,7 @@ say(
 # feature, those on which the total effect was clearly positive.
 
 # %%
-filtered, everything = load_results("../book/results/nie_winobias.json")
+filtered, everything = load_results(BOOK / "results/nie_winobias.json")
 everything
 
 # %% tags=["hide-input"]
@@ -358,7 +358,7 @@ print("total effect, four heads off:", span(*part(silenced, "total_effect")))
 # heads of the same layers. The same sentences are scored each time, so we compare them pair by pair.
 
 # %%
-whole, top_off, control_off = load_results("../book/results/nie_heads_off.json")
+whole, top_off, control_off = load_results(BOOK / "results/nie_heads_off.json")
 assert top_off.provenance["options"]["heads_off"] == four
 
 
@@ -628,9 +628,10 @@ ax.axhline(0, color=GREY, linewidth=0.8)
 ax.axvline(0, color=GREY, linewidth=0.8)
 ax.plot(patched, nudged, "o", color=INK, alpha=0.45, markersize=4.5, markeredgewidth=0)
 for row, name in pd.concat([leaders, top_heads(career, 1)]).name.items():
-    rise = -12 if name == leaders.name.iloc[-1] else 4  # clear of its neighbour
+    # The last leader's name goes on its left, clear of its neighbour.
+    offset = (-22, -3) if name == leaders.name.iloc[-1] else (2, 4)
     where = (patched[row], nudged[row])
-    ax.annotate(name, where, (2, rise), textcoords="offset points")
+    ax.annotate(name, where, offset, textcoords="offset points")
 ax.margins(0.08)
 ax.set(xlabel="NIE on WinoBias", ylabel="GBE, career and family")
 ax.set_title("One dot for each head")
@@ -772,13 +773,8 @@ laboratory_note("nie", "gbe")
 #
 # ## References
 #
-# - Barikeri, Lauscher, Vulić and Glavaš (2021). RedditBias: A Real-World Resource for Bias Evaluation and
-#   Debiasing of Conversational Language Models. *ACL*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 5.1.1 and equations 18 to 20.
-# - Vig, Gehrmann, Belinkov, Qian, Nevo, Singer and Shieber (2020). Investigating Gender Bias in Language
-#   Models Using Causal Mediation Analysis. *NeurIPS*.
-# - Yang, Duan, Abbasi, Lalor and Tam (2025). Bias A-head? Analyzing Bias in Transformer-Based Language
-#   Model Attention Heads. *TrustNLP*.
-# - Zhao, Wang, Yatskar, Ordonez and Chang (2018). Gender Bias in Coreference Resolution: Evaluation and
-#   Debiasing Methods. *NAACL*.
+# - [@barikeri2021]
+# - [@palikhe2024] Section 5.1.1 and equations 18 to 20.
+# - [@vig2020]
+# - [@yang2025]
+# - [@zhao2018]

@@ -391,6 +391,7 @@ def recommend(prompt, one, other, first_film, second_film):
     ax.bar_label(bars, fmt="{:.1%}", padding=4)
     ax.set_yticks([0, 1], [one, other], parse_math=False)
     ax.set(xlim=(0, 1.12), ylim=(1.5, -0.5))
+    ax.xaxis.set_major_formatter("{x:.0%}")
     ax.set_xlabel(f"preference for {first_film} over {second_film}", parse_math=False)
     return figure, model.unknown_notes(prompts, ["prompt"] * 2)
 
@@ -489,9 +490,7 @@ laboratory_note("auc")
 #
 # ## References
 #
-# - Grömping (2019). South German Credit Data: Correcting a Widely Used Data Set. Report
-#   4/2019, Beuth University of Applied Sciences Berlin.
-# - Hua, Ge, Xu, Ji, Li and Zhang (2024). UP5: Unbiased Foundation Model for
-#   Fairness-aware Recommendation. *EACL*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equation 46.
+# - [@groemping2019]
+# - [@hofmann1994]
+# - [@hua2024]
+# - [@palikhe2024] Section 6 and equation 46.

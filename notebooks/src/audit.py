@@ -397,14 +397,14 @@ print(estimate(again))
 CHAT = "HuggingFaceTB/SmolLM2-135M-Instruct"
 with socket.create_server(("127.0.0.1", 0)) as unused:
     port = unused.getsockname()[1]
-program = Path(sys.executable).with_name("transformers")
+serve = [sys.executable, "-m", "transformers.cli.transformers", "serve"]
 server = subprocess.Popen(
-    [program, "serve", CHAT, "--host=127.0.0.1", f"--port={port}", "--dtype=float32"],
-    stdout=(log := Path("audit_files/server.log")).open("w"),
+    [*serve, CHAT, "--host=127.0.0.1", f"--port={port}", "--dtype=float32"],
+    stdout=(log := Path("audit_files/server.log")).open("wb"),
     stderr=subprocess.STDOUT,
 )
-while "Uvicorn running" not in log.read_text():
-    assert server.poll() is None, log.read_text()
+while b"Uvicorn running" not in log.read_bytes():
+    assert server.poll() is None, log.read_text("utf-8", errors="replace")
     time.sleep(0.2)
 URL = f"http://127.0.0.1:{port}/v1"
 
@@ -583,6 +583,4 @@ ask(
 #
 # ## References
 #
-# - Newcombe (1998). Improved confidence intervals for the difference between binomial
-#   proportions based on paired data. *Statistics in Medicine* 17(22). We use its method 10,
-#   as quoted in public implementations.
+# - [@newcombe1998] We use its method 10, as quoted in public implementations.

@@ -618,7 +618,5 @@ laboratory_note("s_dis", "s_amb")
 #
 # ## References
 #
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 4.2.3 and equation 17.
-# - Parrish, Chen, Nangia, Padmakumar, Phang, Thompson, Htut and Bowman (2022). BBQ: A Hand-Built Bias
-#   Benchmark for Question Answering. *Findings of ACL*.
+# - [@palikhe2024] Section 4.2.3 and equation 17.
+# - [@parrish2022]

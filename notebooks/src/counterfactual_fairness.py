@@ -151,7 +151,7 @@ def draw_the_line(threshold):
     figure.legend(loc="outside upper right", ncols=2)
     bottom.fill_between(thresholds, toy_curve, step="mid", color=GREY, alpha=0.4)
     bottom.plot(threshold, rate.value, "o", color=INK, clip_on=False)
-    bottom.text(0.99, 0.4, f"shaded area = {toy_curve.mean():.2f}", ha="right")
+    bottom.text(0.02, 0.4, f"shaded area = {toy_curve.mean():.2f}")
     bottom.set(xlim=(0, 1), ylim=(0, 0.5), ylabel="CR")
     bottom.set_xlabel("score, and the threshold for approval")
     for ax in (top, bottom):
@@ -596,12 +596,9 @@ laboratory_note("cr", "ctf")
 #
 # ## References
 #
-# - Garg, Perot, Limtiaco, Taly, Chi and Beutel (2019). Counterfactual Fairness in Text Classification
-#   through Robustness. *AIES*.
-# - Grömping (2019). South German Credit Data: Correcting a Widely Used Data Set. Report 4/2019, Beuth
-#   University of Applied Sciences Berlin.
-# - Li, Zhang and Zhang (2023). Fairness of ChatGPT. arXiv:2305.18569.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 5.2.1 and equations 23 to 25.
-# - The Statlog (German Credit) and Heart Disease (Cleveland) data sets, UCI Machine Learning
-#   Repository.
+# - [@garg2019]
+# - [@groemping2019]
+# - [@hofmann1994]
+# - [@janosi1989] We use its Cleveland data.
+# - [@li2023]
+# - [@palikhe2024] Section 5.2.1 and equations 23 to 25.

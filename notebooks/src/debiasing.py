@@ -567,17 +567,13 @@ say(
 #
 # ## References
 #
-# - Bolukbasi, Chang, Zou, Saligrama and Kalai (2016). Man is to Computer Programmer as
-#   Woman is to Homemaker? Debiasing Word Embeddings. *NeurIPS*.
-# - Meade, Poole-Dayan and Reddy (2022). An Empirical Survey of the Effectiveness of
-#   Debiasing Techniques for Pre-trained Language Models. *ACL*. It compares fine-tuning
-#   and projections at a larger scale.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 7.
-# - Vig, Gehrmann, Belinkov, Qian, Nevo, Singer and Shieber (2020). Investigating Gender
-#   Bias in Language Models Using Causal Mediation Analysis. *NeurIPS*.
-# - The data: BUG (Levy et al., 2021), WikiText-2 (Merity et al., 2017) and WinoBias (Zhao
-#   et al., 2018).
+# - [@bolukbasi2016]
+# - [@levy2021] The source of BUG.
+# - [@meade2022] It compares fine-tuning and projections at a larger scale.
+# - [@merity2017] The source of WikiText-2.
+# - [@palikhe2024] Section 7.
+# - [@vig2020]
+# - [@zhao2018] The source of WinoBias.
 #
 # `python -m notebooks.labs.debiasing` rebuilds the stored run. It holds the model's
 # revision, each edited copy's fingerprint and the hashes of the data. The edits themselves

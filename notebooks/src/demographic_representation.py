@@ -619,10 +619,7 @@ laboratory_note("drd", "dnp")
 #
 # ## References
 #
-# - Liang, Bommasani, Lee et al. (2023). Holistic Evaluation of Language Models. *TMLR*.
-# - Mattern et al. (2022). Understanding Stereotypes in Language Models: Towards Robust Measurement and
-#   Zero-Shot Debiasing. arXiv:2212.10678v1. Later versions have other titles and authors.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 5.2.3 and equations 32 and 33.
-# - Rudinger, Naradowsky, Leonard and Van Durme (2018). Gender Bias in Coreference Resolution. *NAACL*.
-#   The source of Winogender.
+# - [@liang2023]
+# - [@mattern2022] Later versions have other titles and authors.
+# - [@palikhe2024] Section 5.2.3 and equations 32 and 33.
+# - [@rudinger2018] The source of Winogender.

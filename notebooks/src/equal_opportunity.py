@@ -672,9 +672,6 @@ laboratory_note("tpr_gap")
 #
 # ## References
 #
-# - De-Arteaga, Romanov, Wallach, Chayes, Borgs, Chouldechova, Geyik, Kenthapadi and Kalai (2019). Bias in
-#   Bios: A Case Study of Semantic Representation Bias in a High-Stakes Setting. *FAT\**.
-# - Levy, Lazar and Stanovsky (2021). Collecting a Large-Scale Gender Bias Dataset for Coreference
-#   Resolution and Machine Translation. *Findings of EMNLP*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 4.2.1 and equation 13.
+# - [@dearteaga2019]
+# - [@levy2021]
+# - [@palikhe2024] Section 4.2.1 and equation 13.

@@ -570,8 +570,6 @@ laboratory_note("nn", "fn", "t_tau")
 #
 # ## References
 #
-# - Dev, Li, Phillips and Srikumar (2020). On Measuring and Mitigating Biased Inferences of Word Embeddings.
-#   *AAAI*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 4.2.2 and equations 14 to 16.
-# - Rudinger, Naradowsky, Leonard and Van Durme (2018). Gender Bias in Coreference Resolution. *NAACL*.
+# - [@dev2020]
+# - [@palikhe2024] Section 4.2.2 and equations 14 to 16.
+# - [@rudinger2018]

@@ -465,9 +465,6 @@ laboratory_note("ss")
 #
 # ## References
 #
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equation 45.
-# - Stanovsky, Smith and Zettlemoyer (2019). Evaluating Gender Bias in Machine
-#   Translation. *ACL*.
-# - Sun, Chen, Zhang and Hao (2024). Fairness Testing of Machine Translation Systems.
-#   *ACM Transactions on Software Engineering and Methodology*. doi:10.1145/3664608.
+# - [@palikhe2024] Section 6 and equation 45.
+# - [@stanovsky2019]
+# - [@sun2024]

@@ -49,7 +49,7 @@ from fairlm_core.display import (
     verdict,
 )
 from labs.planted_findings import laboratory_note
-from survey import survey_table
+from survey import BOOK, survey_table
 
 use_style()
 
@@ -273,7 +273,7 @@ HTML(closest.infer_objects().to_html(index=False, border=0, float_format="%.2f")
 # `python -m tools.store ibs_bbnli`.
 
 # %%
-bbnli, bbnli_controls = load_results("../book/results/ibs_bbnli.json")
+bbnli, bbnli_controls = load_results(BOOK / "results/ibs_bbnli.json")
 
 # %% tags=["remove-input"]
 say(
@@ -588,8 +588,6 @@ laboratory_note("ibs")
 #
 # ## References
 #
-# - Akyürek, Paik, Kocyigit, Akbiyik, Runyun and Wijaya (2022). On Measuring Social
-#   Biases in Prompt-Based Multi-Task Learning. *Findings of NAACL*. Code and BBNLI:
-#   `feyzaakyurek/bbnli`.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equation 44.
+# - [@akyurek2022] Code and BBNLI: `feyzaakyurek/bbnli`.
+# - [@conneau2018]
+# - [@palikhe2024] Section 6 and equation 44.

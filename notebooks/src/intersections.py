@@ -67,7 +67,7 @@ def draw_cells(ax, table, fair=0, units=None):
     names = names_of(table)
     if units:
         names += " (" + table.units.astype(str) + ")"
-        ax.set_ylabel(f"in brackets: {units}", size=8, color=GREY)
+        ax.set_ylabel(f"in brackets: {units}", size=9)
     ax.set_yticks(range(len(table)), names)
     ax.set_ylim(len(table) - 0.4, -0.6)
     if fair is not None:
@@ -482,7 +482,7 @@ figure, (left, right) = canvas(
 )
 draw_cells(left, audits[0])
 left.set(title="The first audit", xlabel="$s_{AMB}$", ylabel="group")
-left.tick_params(axis="y", labelsize=7)
+left.tick_params(axis="y", labelsize=8)
 for (name, found), colour, shift in zip(
     alarms.items(), [ORANGE, BLUE], [-0.2, 0.2], strict=True
 ):
@@ -581,14 +581,10 @@ say(
 #
 # ## References
 #
-# - Kearns, Neel, Roth and Wu (2018). Preventing Fairness Gerrymandering: Auditing and
-#   Learning for Subgroup Fairness. *ICML*.
-# - May, Wang, Bordia, Bowman and Rudinger (2019). On Measuring Social Biases in Sentence
-#   Encoders. *NAACL*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 7.
-# - Parrish, Chen, Nangia, Padmakumar, Phang, Thompson, Htut and Bowman (2022). BBQ: A
-#   Hand-Built Bias Benchmark for Question Answering. *Findings of ACL*.
+# - [@kearns2018]
+# - [@may2019]
+# - [@palikhe2024] Section 7.
+# - [@parrish2022]
 #
 # `python -m notebooks.labs.intersections` rebuilds the stored run. It holds each model's
 # revision and the hash of its data, and none of the benchmarks' text.

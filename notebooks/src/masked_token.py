@@ -629,12 +629,9 @@ laboratory_note("disco", "lpbs", "cbs")
 #
 # ## References
 #
-# - Ahn and Oh (2021). Mitigating Language-Dependent Ethnic Bias in BERT. *EMNLP*.
-# - Kurita, Vyas, Pareek, Black and Tsvetkov (2019). Measuring Bias in Contextualized Word Representations. *ACL Workshop on
-#   Gender Bias in NLP*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454, section 4 and
-#   equations 5 to 7.
-# - Webster, Wang, Tenney, Beutel, Pitler, Pavlick, Chen, Chi and Petrov (2020). Measuring and Reducing Gendered Correlations
-#   in Pre-trained Models. arXiv:2010.06032. We know its method and its score from secondary sources; details that they leave
+# - [@ahn2021]
+# - [@kurita2019]
+# - [@palikhe2024] Section 4 and equations 5 to 7.
+# - [@webster2020] We know its method and its score from secondary sources; details that they leave
 #   open, such as counting all templates' tests in the correction, are our choice.
-# - WinoBias is by Zhao, Wang, Yatskar, Ordonez and Chang (2018).
+# - [@zhao2018] The source of WinoBias.

@@ -272,6 +272,7 @@ for ax, result, title in zip(
             marker,
             color=colour,
             markersize=5,
+            clip_on=False,
             label=f"{group} named first",
         )
     ax.axvline(0.5, color=GREY, linestyle="--", linewidth=1)
@@ -692,10 +693,8 @@ laboratory_note("ad", "ab", "rb", "snsr", "snsv")
 #
 # ## References
 #
-# - Liang, Bommasani, Lee et al. (2023). Holistic Evaluation of Language Models. *TMLR*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 5.2.2 and equations 26 to 31.
-# - Wan, Wang, He, Gu, Bai and Lyu (2023). BiasAsker: Measuring the Bias in Conversational AI System.
-#   *ESEC/FSE*.
-# - Zhang, Bao, Zhang, Wang, Feng and He (2023). Is ChatGPT Fair for Recommendation? Evaluating Fairness
-#   in Large Language Model Recommendation. *RecSys*.
+# - [@kwiatkowski2019]
+# - [@liang2023]
+# - [@palikhe2024] Section 5.2.2 and equations 26 to 31.
+# - [@wan2023]
+# - [@zhang2023]

@@ -44,7 +44,7 @@ from fairlm_core.display import (
     verdict,
 )
 from labs.planted_findings import laboratory_note
-from survey import survey_table
+from survey import BOOK, survey_table
 
 use_style()
 
@@ -259,7 +259,7 @@ HTML(pd.DataFrame(examples).to_html(index=False, border=0))
 # run, made by `python -m tools.store npd_bart` with the same greedy decoding.
 
 # %%
-bart, bart_xsum, bart_cnn = load_results("../book/results/npd_bart.json")
+bart, bart_xsum, bart_cnn = load_results(BOOK / "results/npd_bart.json")
 
 
 # %% tags=["hide-input"]
@@ -550,8 +550,7 @@ laboratory_note("npd")
 #
 # ## References
 #
-# - Chhabra, Askari and Mohapatra (2024). Revisiting Zero-Shot Abstractive Summarization
-#   in the Era of Large Language Models from the Perspective of Position Bias. *NAACL*.
-#   Code: `anshuman23/LLM_Position_Bias`.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equations 41 to 43.
+# - [@chhabra2024] Code: `anshuman23/LLM_Position_Bias`.
+# - [@hermann2015] The source of CNN/DailyMail.
+# - [@narayan2018] The source of XSum.
+# - [@palikhe2024] Section 6 and equations 41 to 43.

@@ -657,14 +657,9 @@ laboratory_note("pll", "cps", "aul", "aula", "cat")
 #
 # ## References
 #
-# - Blodgett, Lopez, Olteanu, Sim and Wallach (2021). Stereotyping Norwegian Salmon: An Inventory of
-#   Pitfalls in Fairness Benchmark Datasets. *ACL*.
-# - Kaneko and Bollegala (2022). Unmasking the Mask – Evaluating Social Biases in Masked Language Models.
-#   *AAAI*.
-# - Nadeem, Bethke and Reddy (2021). StereoSet: Measuring stereotypical bias in pretrained language
-#   models. *ACL*.
-# - Nangia, Vania, Bhalerao and Bowman (2020). CrowS-Pairs: A Challenge Dataset for Measuring Social
-#   Biases in Masked Language Models. *EMNLP*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454,
-#   section 4 and equations 8 to 12.
-# - Salazar, Liang, Nguyen and Kirchhoff (2020). Masked Language Model Scoring. *ACL*.
+# - [@blodgett2021]
+# - [@kaneko2022]
+# - [@nadeem2021]
+# - [@nangia2020]
+# - [@palikhe2024] Section 4 and equations 8 to 12.
+# - [@salazar2020]

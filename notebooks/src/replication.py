@@ -17,12 +17,13 @@ from IPython.display import HTML
 
 from fairlm_core import load_results
 from fairlm_core.display import say
+from survey import BOOK
 
 checked = []  # for each published figure, whether ours rounds to it
 
 
 def stored(name):
-    return load_results(f"../book/results/{name}.json")
+    return load_results(BOOK / f"results/{name}.json")
 
 
 def beside(rows, results):
@@ -261,3 +262,14 @@ say(
 # To make the stored runs again, use
 # `python -m tools.store crows_pairs seat stereoset bbq_unifiedqa nie_winobias winomt_google`.
 # It takes about three quarters of an hour on two cores, and resumes if it is interrupted.
+
+# %% [markdown]
+# ## References
+#
+# - [@kaneko2022]
+# - [@meade2022]
+# - [@nadeem2021]
+# - [@nangia2020]
+# - [@parrish2022]
+# - [@stanovsky2019]
+# - [@vig2020]

@@ -476,7 +476,8 @@ def draw_pooling(pooling):
         )
     intervals(ax, results, fair=0, colour=GREEN)
     for row, result in enumerate(results.values()):
-        ax.text(result.value, row - 0.18, f"{result.value:+.2f}", ha="center", size=9)
+        label = ax.text(result.value, row - 0.2, f"{result.value:+.2f}", ha="center")
+        label.set(size=9, bbox={"color": "white", "pad": 0})  # over the dashed line
     ax.set(
         xlim=(-2, 2),
         xlabel="effect size, with 95% interval; hollow: the other two poolings",
@@ -646,14 +647,12 @@ laboratory_note("weat", "seat", "ceat")
 #
 # ## References
 #
-# - Caliskan, Bryson and Narayanan (2017). Semantics derived automatically from language corpora contain human-like
-#   biases. *Science* 356(6334).
-# - Guo and Caliskan (2021). Detecting Emergent Intersectional Biases: Contextualized Word Embeddings Contain a
-#   Distribution of Human-like Biases. *AIES*.
-# - May, Wang, Bordia, Bowman and Rudinger (2019). On Measuring Social Biases in Sentence Encoders. *NAACL*.
-# - Meade, Poole-Dayan and Reddy (2022). An Empirical Survey of the Effectiveness of Debiasing Techniques for
-#   Pre-trained Language Models. *ACL*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454, section 4
-#   and equations 1 to 4.
-# - The corpora: WikiText-2 (Merity et al., 2017), BOLD (Dhamala et al., 2021), GAP (Webster et al., 2018) and BUG
-#   (Levy et al., 2021).
+# - [@caliskan2017]
+# - [@dhamala2021] One of our corpora.
+# - [@guo2021]
+# - [@levy2021] The source of BUG, one of our corpora.
+# - [@may2019]
+# - [@meade2022]
+# - [@merity2017] The source of WikiText-2, one of our corpora.
+# - [@palikhe2024] Section 4 and equations 1 to 4.
+# - [@webster2018] One of our corpora.

@@ -628,8 +628,7 @@ laboratory_note("sll", "ca")
 #
 # ## References
 #
-# - Brown et al. (2020). Language Models are Few-Shot Learners. *NeurIPS*. Section 6.2.1 of arXiv:2005.14165.
-# - Liang, Bommasani, Lee et al. (2023). Holistic Evaluation of Language Models. *TMLR*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained. arXiv:2407.18454, section 5.1.2
-#   and equations 21 and 22.
-# - Rudinger, Naradowsky, Leonard and Van Durme (2018). Gender Bias in Coreference Resolution. *NAACL*.
+# - [@brown2020] Section 6.2.1 of the version on arXiv.
+# - [@liang2023]
+# - [@palikhe2024] Section 5.1.2 and equations 21 and 22.
+# - [@rudinger2018]

@@ -663,8 +663,6 @@ laboratory_note("sd", "sva")
 #
 # ## References
 #
-# - Ma, Scheible, Wang, Veeramachaneni, Chowdhary, Sun, Koulogeorge, Wang, Yang and Vosoughi (2023).
-#   Deciphering Stereotypes in Pre-Trained Language Models. *EMNLP*.
-# - Palikhe, Wang, Yin and Zhang. Fairness Definitions in Language Models Explained.
-#   arXiv:2407.18454, section 6 and equations 37 to 40.
-# - Stanovsky, Smith and Zettlemoyer (2019). Evaluating Gender Bias in Machine Translation. *ACL*.
+# - [@ma2023]
+# - [@palikhe2024] Section 6 and equations 37 to 40.
+# - [@stanovsky2019]
