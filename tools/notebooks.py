@@ -125,7 +125,9 @@ def with_outputs(source: Notebook, committed: Notebook) -> Notebook | None:
     """The source with the committed outputs; None unless its code cells are the same ones."""
     cells = [nbformat.from_dict(cell) for cell in source.cells]
     new, old = ([c for c in own if c.cell_type == "code"] for own in (cells, committed.cells))
-    if [cell.source for cell in new] != [cell.source for cell in old]:
+    # The set-up cell does nothing here, so its code cannot change an output.
+    now, before = (["set-up" in tags(cell) or cell.source for cell in own] for own in (new, old))
+    if now != before:
         return None
     for cell, ran in zip(new, old, strict=True):
         cell.execution_count, cell.outputs = ran.execution_count, ran.outputs

@@ -27,7 +27,7 @@ def set_up(repository=""):
     if not book and archive.exists():
         shutil.unpack_archive(archive)
     elif not book and repository:
-        command = ["git", "clone", "--depth=1", repository, fetched]
+        command = ["git", "clone", "--quiet", "--depth=1", repository, fetched]
         if not shutil.which("git") or subprocess.run(command).returncode:
             raise RuntimeError(f"Could not clone {repository} with git.")
     elif not book:
