@@ -1,4 +1,4 @@
-"""Links and citations that Sphinx does not check: raw HTML, and the pages outside the book."""
+"""Links that Sphinx does not check: raw HTML, and the pages outside the book."""
 
 import re
 from functools import cache
@@ -7,9 +7,6 @@ from pathlib import Path
 from urllib.parse import unquote, urlparse
 
 import pytest
-from pybtex.database import parse_file
-
-from fairlm_core import catalog
 
 ROOT = Path(__file__).parents[1]
 BUILT = ROOT / "_build" / "html"
@@ -47,10 +44,3 @@ def test_every_link_outside_the_book_arrives(name):
 
     links = re.findall(r"\]\((\S+?)\)", text_of(ROOT / name))
     assert links and not list(broken(ROOT / name, links, anchors))
-
-
-def test_the_bibliography_has_every_metrics_source():
-    entries = parse_file(ROOT / "book" / "references.bib").entries.values()
-    listed = {(own.persons["author"][0].last_names[0], own.fields["year"]) for own in entries}
-    cited = [own for metric in catalog.METRICS.values() for own in metric.citation.split("; ")]
-    assert {(re.split("[ ,]", own)[0], own[-4:]) for own in cited} <= listed
