@@ -1,0 +1,1 @@
+"""The rendered book, with the models that answer in the reader's browser."""
