@@ -58,11 +58,11 @@ class DistilBert(Network):
             mixed, attention = self.attend(ids, *projections)
             received.append(attention)
             if block is blocks[-1]:
-                states, mixed = states[kept], mixed[kept]
+                states, mixed = states.index_select(0, kept), mixed.index_select(0, kept)
             states = block.sa_layer_norm(states + _linear(heads.out_lin, mixed))
             inner = functional.gelu(_linear(block.ffn.lin1, states))
             states = block.output_layer_norm(states + _linear(block.ffn.lin2, inner))
-        inner = functional.gelu(_linear(model.vocab_transform, states[scored]))
+        inner = functional.gelu(_linear(model.vocab_transform, states.index_select(0, scored)))
         logits = _linear(model.vocab_projector, model.vocab_layer_norm(inner))
         return logits.log_softmax(-1), states, torch.stack(received).mean(0)
 
@@ -79,12 +79,12 @@ class DistilGpt2(Network):
             mixed, attention = self.attend(ids, *projections, hidden=later)
             received.append(attention)
             if block is body.h[-1]:
-                states, mixed = states[kept], mixed[kept]
+                states, mixed = states.index_select(0, kept), mixed.index_select(0, kept)
             states = states + _conv(block.attn.c_proj, mixed)
             inner = functional.gelu(_conv(block.mlp.c_fc, block.ln_2(states)), approximate="tanh")
             states = states + _conv(block.mlp.c_proj, inner)
         states = body.ln_f(states)
-        logits = _linear(self.model.lm_head, states[scored])
+        logits = _linear(self.model.lm_head, states.index_select(0, scored))
         return logits.log_softmax(-1), states, torch.stack(received).mean(0)
 
 
