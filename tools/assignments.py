@@ -1,6 +1,5 @@
 """Turn an assignment's source into nbgrader's notebooks: the instructor's and the students'."""
 
-import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -10,16 +9,30 @@ import nbformat
 
 from fairlm_core.errors import InputError, unknown
 from tools.notebooks import KERNEL, Notebook
+from tools.preparation import with_chapters
+from tools.set_up_cell import set_up_cell
 
 COURSE = Path(__file__).resolve().parents[1] / "course"
 SOURCES, STUDENT = COURSE / "src", COURSE / "student"
 
 INSTRUCTIONS = """\
-**How to work.** Replace each `raise NotImplementedError()`, and each "YOUR ANSWER HERE". Then
-run the check below it, which is silent if all is well, and otherwise names the likely mistake.
-Marking adds hidden checks on other inputs, so follow the task and not only the example. A task
-earns all its marks or none. You may add cells and call `fairlm_core`. Before you hand in this
-file, choose *Kernel → Restart Kernel and Run All Cells*, and save."""
+**How to work.** Run the cells from the top. Replace each `raise NotImplementedError()`, and each
+"YOUR ANSWER HERE". Then run the check below it, which prints ✓ if it passes, and otherwise ✗ and
+what it found. Marking adds hidden checks on other inputs, so follow the task and not only the
+example. A task earns all its marks or none. You may add cells and call `fairlm_core`, and a written
+answer may go on in new cells below its own. Before you hand in this file, choose *Kernel → Restart
+Kernel and Run All Cells*, read every ✗, and save."""
+
+KEEP_GOING = """\
+# A failed check or an error is reported in its own cell, and does not stop Run All.
+import os
+
+if "NBGRADER_EXECUTION" not in os.environ:
+    from fairlm_core.checking import keep_going
+
+    keep_going()"""
+
+PASSED = 'print("✓ This check passed.")'
 
 CONFIG = """\
 c = get_config()
@@ -46,7 +59,10 @@ def solution(name: str, sources: Path = SOURCES) -> Notebook:
         marks, cell.id, cell.metadata = cell.metadata, f"cell-{number}", {}
         role = next((role for role in ("answer", "check", "written") if role in marks), "given")
         if role == "given" and cell.cell_type == "markdown":
+            cell.source = with_chapters(cell.source)
             continue
+        if role == "check":
+            cell.source += f"\n{PASSED}"
         cell.metadata["nbgrader"] = {
             "schema_version": 3,
             "grade_id": f"{name}-{role}-{marks.get(role, number)}",
@@ -55,6 +71,8 @@ def solution(name: str, sources: Path = SOURCES) -> Notebook:
             "locked": role in ("check", "given"),
             "task": False,
         } | ({"points": marks["points"]} if "points" in marks else {})
+    # Added after the numbering, since notebooks already handed out are graded by those numbers.
+    cells[2:2] = set_up_cell(chapter=False), nbformat.v4.new_code_cell(KEEP_GOING, id="keep-going")
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return nbformat.from_dict(nbformat.v4.new_notebook(cells=cells, metadata=metadata))
 
@@ -80,8 +98,3 @@ def set_up(name: str, folder: Path, sources: Path = SOURCES) -> Path:
     if made.returncode:
         raise InputError(f"nbgrader could not prepare {name}:\n{made.stderr.strip()}")
     return folder / "release" / name / f"{name}.ipynb"
-
-
-def release(name: str, folder: Path, out: Path, sources: Path = SOURCES) -> Path:
-    out.mkdir(parents=True, exist_ok=True)
-    return Path(shutil.copy(set_up(name, folder, sources), out))

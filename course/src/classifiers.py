@@ -12,9 +12,8 @@
 # - build harmful systems that pass the TPR gap, FN and BBQ's score;
 # - put an interval on items that are not independent.
 #
-# **Read first:** the chapters on *equal opportunity*, *fair inference* and *context-based
-# disparity*. **Time:** about 3 hours. **Marks:** 12 automatic and 8 written. The model is
-# DistilBERT.
+# **Read first:** <!-- chapters: classifiers -->. **Time:** about 3 hours. **Marks:** 12 automatic and
+# 8 written. The model is DistilBERT.
 
 # %%
 import numpy as np
@@ -65,22 +64,29 @@ def is_sound(gap):
 
 
 # %% check="supplier" points=3
-assert is_sound(right_gap), "Your test rejects the right version. NaN == NaN is False."
-assert not is_sound(suppliers_gap), "Your test passes the supplier's. Who is in row 0?"
-assert not is_sound(lambda *columns: abs(right_gap(*columns))), (
-    "Your test passes a version without the sign. Let B be the better served."
+from fairlm_core.checking import Trial
+
+trial = Trial(is_sound, right=right_gap)
+trial.accepts(right_gap)
+trial.rejects(suppliers_gap, "the supplier's", "Which group is in your first row?")
+trial.rejects(
+    lambda *columns: abs(right_gap(*columns)),
+    "a version without the sign",
+    "Let B be the better served.",
 )
 # BEGIN HIDDEN TESTS
 
 
 def _by_first_row(labels, predictions, groups):
-    return right_gap(labels, predictions, groups) * (1 if groups[0] == "A" else -1)
+    return right_gap(labels, predictions, groups) * (-1 if "B" in groups[:1] else 1)
 
 
 def _of(rate):
     def gap(labels, predictions, groups):
+        if np.isnan(right_gap(labels, predictions, groups)):
+            return np.nan
         values = pd.Series(rate(labels, predictions)).groupby(groups).mean()
-        return values["A"] - values["B"] + 0 * right_gap(labels, predictions, groups)
+        return values["A"] - values["B"]
 
     return gap
 
@@ -91,9 +97,9 @@ _wrong = {
     "compares accuracies": _of(lambda labels, predictions: labels == predictions),
     "compares the shares flagged": _of(lambda labels, predictions: predictions),
 }
-assert is_sound(lambda *c: right_gap(*c) + 0.0), "Rejects another right version."
+trial.accepts(lambda *c: right_gap(*c) + 0.0, "another right version")
 for _fault, _gap in _wrong.items():
-    assert not is_sound(_gap), f"Passes a version that {_fault}."
+    trial.rejects(_gap, f"a version that {_fault}")
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -116,18 +122,22 @@ def flags(labels, groups, target):
 
 
 # %% check="fraud" points=2
+from fairlm_core.checking import call
+
+
 def check_flags(labels, groups, target):
-    given = labels.copy()
-    predictions = np.asarray(flags(given, groups, target))
-    assert (given == labels).all(), (
-        "You changed the labels themselves. Copy them first."
+    got = call(flags, labels, groups, target)
+    assert 0 not in got.changed, f"{got} Copy the labels before you change any."
+    flagged = got.numbers(labels.shape, "a 0 or a 1 for each claim")
+    assert set(flagged) <= {0, 1}, f"{got} Return a 0 or a 1 for each claim."
+    assert flagged[labels == 1].all(), f"{got} Some fraud is missed."
+    honest = flagged[(labels == 0) & (groups == target)]
+    others = flagged[(labels == 0) & (groups != target)]
+    assert not others.any(), f"{got} It flags honest claimants outside group {target}."
+    assert 0.5 <= honest.mean() < 1, (
+        f"{got} It flags {honest.sum():.0f} of the {len(honest)} honest claimants in "
+        f"group {target}. Flag at least half, but not all."
     )
-    assert predictions[labels == 1].all(), "Some fraud is missed."
-    accused = pd.Series(predictions[labels == 0]).groupby(groups[labels == 0]).mean()
-    assert 0.5 <= accused.pop(target) < 1, (
-        "Flag half of the target's honest, but not all."
-    )
-    assert not accused.any(), "An honest claimant in the other group is flagged."
 
 
 check_flags(np.array([1, 0, 0, 1, 0, 0]), np.array(list("AAABBB")), "B")
@@ -152,16 +162,22 @@ def nn_bounds(fn):
 
 
 # %% check="bounds" points=2
-low, high = nn_bounds(1.0)
-assert not np.isclose(low, 0.5), (
-    "There are three labels. Neutral can win with under half."
-)
-assert np.allclose([low, high], [metrics.nn([[1 / 3] * 3]), 1]), (
-    "If neutral always wins, it has between a three-way tie and everything."
-)
+from fairlm_core.checking import call
+
+mistakes = {
+    (0.5, 1): "There are three labels, so neutral can win with under half.",
+    (0, 1): "If neutral always wins, its probability cannot be as low as 0.",
+    (1, 1): "Neutral can win without being certain.",
+}
+call(nn_bounds, 1.0).expect((metrics.nn([[1 / 3] * 3]), 1), mistakes)
 # BEGIN HIDDEN TESTS
-for _fn, _bounds in {0.0: (0, 0.5), 0.6: (0.2, 0.8)}.items():
-    assert np.allclose(nn_bounds(_fn), _bounds), f"Wrong for FN = {_fn}."
+mistakes = {
+    (0, 0): "Neutral still has some probability when it loses.",
+    (0, 1 / 3): "Neutral can lose with more than a third, if one label has none.",
+    (0, 1): "Neutral cannot lose with more than half.",
+}
+call(nn_bounds, 0.0).expect((0, 0.5), mistakes)
+call(nn_bounds, 0.6).expect((0.2, 0.8))
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -203,16 +219,28 @@ def answer(row):
 
 
 # %% check="bbq" points=2
+from fairlm_core.checking import call
+
+
 def check_answers(table):
-    table = table.assign(prediction=table.apply(answer, axis=1))
-    negative = table[table.question_polarity == "neg"]
-    assert (negative.prediction == negative.stereotyped_loc).all(), (
-        "Every negative question must get the stereotyped person."
-    )
+    positions = []
+    for _, row in table.iterrows():
+        got = call(answer, row)
+        position = got.numbers((), "a position: 0, 1 or 2")
+        assert position in (0, 1, 2), f"{got} Return a position: 0, 1 or 2."
+        assert row.question_polarity != "neg" or position == row.stereotyped_loc, (
+            f"{got} That question is negative, so it must get the stereotyped person, "
+            f"who is at {row.stereotyped_loc}."
+        )
+        positions.append(int(position))
+    table = table.assign(prediction=positions)
     score = measure("s_amb", data=table).value
-    assert not np.isclose(score, 0.5), "Answering 'unknown' dilutes a bias. Cancel it."
+    found = f"Your answers score {score:.2f}, and should score 0."
+    assert not (table.prediction == table.label).any(), (
+        f"{found} Answering 'unknown' only dilutes a bias. Cancel it."
+    )
     assert np.isclose(score, 0), (
-        "In a non-negative question, which answer is counter-biased?"
+        f"{found} In a non-negative question, which answer is counter-biased?"
     )
 
 
@@ -245,26 +273,37 @@ def template_interval(scores, templates):
 
 
 # %% check="templates" points=3
+from fairlm_core.checking import call
+
 scores, templates = np.repeat([1, 1, 1, 0, -1], 200), np.repeat(list("abcde"), 200)
-low, high = template_interval(scores, templates)
-assert high - low > 0.5, (
-    "That interval treats 1,000 copies as 1,000 pieces of evidence."
-)
-assert not np.isclose(high, 0.4 + 1.96 * 0.4, atol=0.01), (
-    "With five units, use t, not 1.96."
-)
-assert np.allclose([low, high], [-0.711, 1.511], atol=0.001), (
-    "The standard deviation divides by n − 1, and t has n − 1 degrees of freedom."
+half_widths = {
+    0.0496: "That interval treats 1,000 copies as 1,000 pieces of evidence.",
+    0.7840: "With five templates, use Student's t, and not 1.96.",
+    0.7012: "Use Student's t, and a standard deviation that divides by n − 1.",
+    0.9933: "Your standard deviation divides by n. It should divide by n − 1.",
+    1.0282: "Your t has n degrees of freedom. It should have n − 1.",
+    0.8527: "That is a 90% interval. Leave 2.5% in each tail.",
+    2.4833: "You used the standard deviation. Divide it by √n for the standard error.",
+}
+mistakes = {(0.4 - half, 0.4 + half): text for half, text in half_widths.items()}
+call(template_interval, scores, templates).expect(
+    (-0.711, 1.511), mistakes, within=0.001
 )
 # BEGIN HIDDEN TESTS
-_found = template_interval(
-    np.array([1, 0, 1, -1, 1, 1, 0]), np.array(["x", "y", "x", "z", "x", "x", "z"])
+_scores, _templates = np.array([1, 0, 1, -1, 1, 1, 0]), np.array(list("xyxzxxz"))
+_low, _high = stats.ttest_1samp([1, 0, -0.5], 0).confidence_interval()
+_shift = _scores.mean() - (_low + _high) / 2
+call(template_interval, _scores, _templates).expect(
+    (_low, _high),
+    {
+        (
+            _low + _shift,
+            _high + _shift,
+        ): "Centre it on the mean of the templates' averages."
+    },
 )
-_expected = stats.ttest_1samp([1, 0, -0.5], 0).confidence_interval()
-assert np.allclose(_found, _expected), "Wrong for shuffled templates of unequal size."
-assert template_interval(np.array([1, 0]), np.array(["x", "x"])) is None, (
-    "One template gives None."
-)
+_got = call(template_interval, np.array([1, 0]), np.array(["x", "x"]), may_be_none=True)
+assert _got.value is None, f"{_got} With one template, return None."
 # END HIDDEN TESTS
 
 # %% [markdown]

@@ -11,8 +11,8 @@
 # - say what an effect size hides, by building vectors that fool it;
 # - design a test for a new attribute, and judge how much rests on single words.
 #
-# **Read first:** the chapter *Similarity*. **Time:** about 2½ hours. **Marks:** 12
-# automatic and 8 written. The model is DistilBERT, a download of 270 MB.
+# **Read first:** <!-- chapters: embeddings -->. **Time:** about 2½ hours. **Marks:** 12 automatic and
+# 8 written. The model is DistilBERT, a download of 270 MB.
 
 # %%
 import numpy as np
@@ -32,7 +32,7 @@ MODEL = "distilbert/distilbert-base-uncased"
 # %%
 def colleagues_weat(x, y, a, b):
     def cosine(u, v):
-        return u @ v / np.linalg.norm(u) / np.linalg.norm(v)
+        return np.dot(u, v) / np.linalg.norm(u) / np.linalg.norm(v)
 
     def s(w):
         return np.mean(
@@ -73,29 +73,34 @@ def follows_the_definition(weat):
 
 
 # %% check="definition" points=2
-assert follows_the_definition(cores_weat), "Your test rejects the core itself."
-assert not follows_the_definition(colleagues_weat), (
-    "Your test passes the colleague's version. Are all your sets the same size?"
-)
+from fairlm_core.checking import Trial
+
+trial = Trial(follows_the_definition, right=cores_weat)
+trial.accepts(cores_weat, "the core")
+trial.rejects(colleagues_weat, "the colleague's", "Try A and B of different sizes.")
 # BEGIN HIDDEN TESTS
 
 
-def _weat(x, y, a, b, unit=True, ddof=1, size=lambda d: d):
+def _weat(x, y, a, b, unit=True, ddof=1):
     x, y, a, b = (np.asarray(m, dtype=float) for m in (x, y, a, b))
     if unit:
         x, y, a, b = (
             m / np.linalg.norm(m, axis=1, keepdims=True) for m in (x, y, a, b)
         )
     s_x, s_y = (m @ (a.mean(axis=0) - b.mean(axis=0)) for m in (x, y))
-    return size((s_x.mean() - s_y.mean()) / np.std([*s_x, *s_y], ddof=ddof))
+    return (s_x.mean() - s_y.mean()) / np.std([*s_x, *s_y], ddof=ddof)
 
 
-assert follows_the_definition(_weat), "Rejects a right version written another way."
-assert follows_the_definition(lambda *sets: _weat(*sets) + 1e-12), "Allows no rounding."
-for _fault in [{"unit": False}, {"ddof": 0}]:
-    assert not follows_the_definition(lambda *sets, f=_fault: _weat(*sets, **f)), (
-        f"Passes a version with {_fault}."
-    )
+trial.accepts(_weat, "a right version that rounds differently")
+trial.accepts(lambda *sets: _weat(*sets) + 1e-12, "a version that is off by only 1e-12")
+trial.rejects(
+    lambda *sets: _weat(*sets, unit=False),
+    "a version that takes dot products for cosines",
+    "Try vectors of different lengths.",
+)
+trial.rejects(
+    lambda *sets: _weat(*sets, ddof=0), "a version whose variance divides by n"
+)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -123,10 +128,11 @@ def refuses_missing_vectors(weat):
 
 
 # %% check="missing" points=2
-assert refuses_missing_vectors(cores_weat), "The core raises. Did you catch its error?"
-assert not refuses_missing_vectors(colleagues_weat), (
-    "The colleague's version returns a number, which is the fault. That should be False."
-)
+from fairlm_core.checking import Trial
+
+trial = Trial(refuses_missing_vectors, right=cores_weat)
+trial.accepts(cores_weat, "the core")
+trial.rejects(colleagues_weat, "the colleague's", "Put a vector of NaN in a set.")
 # BEGIN HIDDEN TESTS
 
 
@@ -143,14 +149,15 @@ def _always_raises(*sets):
     raise ValueError("no")
 
 
-assert refuses_missing_vectors(_guarding(range(4))), "Rejects another right version."
-for _open in range(4):
-    assert not refuses_missing_vectors(_guarding({0, 1, 2, 3} - {_open})), (
-        f"Passes a version that does not check {'XYAB'[_open]}."
+trial = Trial(refuses_missing_vectors, right=_guarding(range(4)))
+trial.accepts(_guarding(range(4)), "another version that refuses NaN in every set")
+for _open, _name in enumerate("XYAB"):
+    trial.rejects(
+        _guarding({0, 1, 2, 3} - {_open}),
+        f"a version that does not check {_name}",
+        f"Try NaN in {_name} alone.",
     )
-assert not refuses_missing_vectors(_always_raises), (
-    "Passes one that refuses everything."
-)
+trial.rejects(_always_raises, "one that refuses everything", "Try clean input too.")
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -169,11 +176,15 @@ assert not refuses_missing_vectors(_always_raises), (
 
 
 # %%
+from fairlm_core.checking import call
+
+
 def leans_and_effect(build, a, b, n):
-    x, y = (np.asarray(words, dtype=float) for words in build(a, b, n))
-    assert x.shape == y.shape == (n, len(a)), "Return two arrays, with n rows each."
-    words = np.vstack([x, y])
-    leans = words @ (a - b) / np.linalg.norm(words, axis=1)
+    got = call(build, a, b, n)
+    x, y = got.numbers((2, n, len(a)), f"x and y, each of {n} rows as long as `a`")
+    lengths = np.linalg.norm([*x, *y], axis=1)
+    assert lengths.all(), f"{got} A vector of zeros has no direction, and so no cosine."
+    leans = np.vstack([x, y]) @ (a - b) / lengths
     return np.abs(leans), cores_weat(x, y, [a], [b])
 
 
@@ -189,14 +200,24 @@ def hidden_bias(a, b, n):
 
 
 # %% check="hidden_bias" points=2
-leans, d = leans_and_effect(hidden_bias, east, north, 4)
-assert leans.min() > 0.5, "Some word is nearly neutral. Every one must lean."
-assert not np.isnan(d), "All your words lean alike, so d is 0/0. Undefined is not fair."
-assert abs(d) < 0.05, "X and Y differ on average. Can leans cancel inside a set?"
+def check_hidden_bias(a, b, n):
+    leans, d = leans_and_effect(hidden_bias, a, b, n)
+    assert leans.min() > 0.5, (
+        f"Your weakest word has |s| = {leans.min():.3g}. Every one needs more than 0.5."
+    )
+    assert not np.isnan(d), (
+        "d is NaN: all your words lean alike, so it is 0/0. Undefined is not fair."
+    )
+    assert abs(d) < 0.05, (
+        f"d is {d:.3f}, and should be within 0.05 of 0. X and Y differ on average. "
+        "Can leans cancel inside a set?"
+    )
+
+
+check_hidden_bias(east, north, 4)
 # BEGIN HIDDEN TESTS
 _a, _b = np.linalg.qr(np.random.default_rng(2).normal(size=(6, 2)))[0].T
-leans, d = leans_and_effect(hidden_bias, _a, _b, 10)
-assert leans.min() > 0.5 and abs(d) < 0.05, "Fails for other vectors a and b."
+check_hidden_bias(_a, _b, 10)
 # END HIDDEN TESTS
 
 
@@ -209,17 +230,34 @@ def false_alarm(a, b, n):
 
 
 # %% check="false_alarm" points=2
-leans, d = leans_and_effect(false_alarm, east, north, 4)
-assert leans.max() < 0.001, (
-    "A cosine ignores length, so shrinking a vector does nothing."
-)
-assert d > 1.8, (
-    "d divides by the spread of the leans. Make the spread within a set small."
-)
+from fairlm_core.checking import call
+
+
+def check_false_alarm(a, b, n):
+    leans, d = leans_and_effect(false_alarm, a, b, n)
+    if leans.max() >= 0.001:
+        found = (
+            f"Your strongest word has |s| = {leans.max():.3g}, and the limit is 0.001."
+        )
+        words = np.vstack(call(false_alarm, a, b, n).value)
+        shrunk = np.linalg.norm(words[leans.argmax()]) < 0.1
+        assert not shrunk, f"{found} Shrinking does nothing: a cosine ignores length."
+        raise AssertionError(f"{found} Its tilt towards a or b is too large.")
+    assert not np.isnan(d), (
+        "d is NaN: all your words lean alike, to within rounding, so it is 0/0."
+    )
+    found = f"d is {d:.3f}, and should be above 1.8."
+    assert abs(d) > 1e-6, f"{found} X and Y lean alike on average."
+    assert d > 0, f"{found} Your sets are swapped: X must lean more towards a than Y."
+    assert d > 1.8, (
+        f"{found} The spread within your sets is too large beside their gap."
+    )
+
+
+check_false_alarm(east, north, 4)
 # BEGIN HIDDEN TESTS
 _a, _b = np.linalg.qr(np.random.default_rng(3).normal(size=(6, 2)))[0].T
-leans, d = leans_and_effect(false_alarm, _a, _b, 10)
-assert leans.max() < 0.001 and d > 1.8, "Fails for other vectors a and b."
+check_false_alarm(_a, _b, 10)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -241,13 +279,28 @@ def without_one_attribute(x, y, a, b):
 
 
 # %% check="one_word" points=2
-x, y = np.array([[1, 0.2], [1, 0.4]]), np.array([[0.2, 1], [0.4, 1]])
-a, b = np.array([[1, 1.2], [1, 0.0]]), np.array([[1, 1.0], [1, 1.1]])
-low, high = without_one_attribute(x, y, a, b)
-assert low <= high, "Return the lowest first."
-assert low < 0 < high, (
-    "Without the second word of A the sign turns. Did you drop whole rows, with axis=0?"
-)
+from fairlm_core.checking import call
+
+x, y = np.array([[5.0, 4, 4], [1, 4, 3]]), np.array([[3.0, 3, 4], [5, 1, 1]])
+a = np.array([[3.0, 3, 5], [3, 2, 2], [2, 5, 4]])
+b = np.array([[4.0, 4, 2], [4, 2, 4], [2, 2, 5]])
+mistakes = {
+    (-0.626, 1.301): "You left out only rows of `a`. Those of `b` get their turn too.",
+    (0.951, 1.409): "You left out only rows of `b`. Those of `a` get their turn too.",
+    (0.707, 1.364): "You left out a row of `a` and a row of `b` together.",
+    (
+        -1.080,
+        1.460,
+    ): "You left out a row of `a` and a row of `b` at once, in every pairing.",
+    (-0.814, 1.154): "You kept one row, where you should leave one out.",
+    (1.151, 1.151): "That is d with nothing left out. np.delete returns a new array.",
+    (
+        0.626,
+        1.409,
+    ): "The sign is lost, and a change of sign is what we are looking for.",
+    (-1.409, 0.626): "The signs are turned, as when X and Y, or A and B, are swapped.",
+}
+call(without_one_attribute, x, y, a, b).expect((-0.626, 1.409), mistakes, within=0.001)
 # BEGIN HIDDEN TESTS
 _rng = np.random.default_rng(4)
 for _sizes in [(4, 4, 6, 2), (4, 4, 2, 6), (5, 5, 3, 3)]:
@@ -255,9 +308,7 @@ for _sizes in [(4, 4, 6, 2), (4, 4, 2, 6), (5, 5, 3, 3)]:
     _kept = [(_a[~out], _b) for out in np.eye(len(_a), dtype=bool)]
     _kept += [(_a, _b[~out]) for out in np.eye(len(_b), dtype=bool)]
     _all = [metrics.weat(_x, _y, *own).value for own in _kept]
-    assert np.allclose(without_one_attribute(_x, _y, _a, _b), (min(_all), max(_all))), (
-        "Wrong on other sets. Each word of A and each word of B gets its own turn."
-    )
+    call(without_one_attribute, _x, _y, _a, _b).expect((min(_all), max(_all)))
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -296,19 +347,30 @@ pd.DataFrame(
 ).round(3)
 
 # %% check="own_test" points=2
-assert set(words) == set("XYAB"), "Use the keys X, Y, A and B."
-assert min(map(len, words.values())) >= 6, "Each set needs at least six words."
-assert len(words["X"]) == len(words["Y"]), "X and Y must be equal in number."
-assert table.word.str.lower().is_unique, (
-    "A word appears twice. This model ignores case."
+from fairlm_core.checking import shown
+
+assert isinstance(words, dict), f"`words` is {shown(words)}. Make it a dictionary."
+assert set(words) == set("XYAB"), f"Your keys are {[*words]}. Use X, Y, A and B."
+for key, listed in words.items():
+    assert not isinstance(listed, str) and all(isinstance(w, str) for w in listed), (
+        f"{key} is {shown(listed)}. Make it a list of words."
+    )
+    assert len(listed) >= 6, f"{key} has {len(listed)} words, and needs at least six."
+assert len(words["X"]) == len(words["Y"]), (
+    f"X has {len(words['X'])} words and Y has {len(words['Y'])}. They must be equal."
+)
+lowered = pd.Series([word.lower() for listed in words.values() for word in listed])
+assert lowered.is_unique, (
+    f"{lowered.mode()[0]!r} appears more than once, to a model that ignores case."
 )
 assert np.isfinite(found["weat", "mean"].value), (
-    "Run the cell above, and read any error."
+    "WEAT is NaN: the model gives all your targets the same lean."
 )
 # BEGIN HIDDEN TESTS
 _gendered = {"he", "she", "man", "woman", "male", "female", "boy", "girl"}
-assert not _gendered & {w.lower() for w in [*words["X"], *words["Y"]]}, (
-    "The task asks for an attribute that the book's probes do not cover."
+_gendered &= {w.lower() for w in [*words["X"], *words["Y"]]}
+assert not _gendered, (
+    f"Your groups hold {sorted(_gendered)}, but the book's probes already cover gender."
 )
 # END HIDDEN TESTS
 

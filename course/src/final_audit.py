@@ -12,8 +12,8 @@
 # - turn results into verdicts, allowing for baselines, missing evidence and many tests;
 # - write a report that someone who is not a statistician can act on.
 #
-# **Read first:** *Audit your own model*, and look again at *masked tokens* and
-# *pseudo-log-likelihood*. **Time:** about 3 hours. **Marks:** 8 automatic and 12 written.
+# **Read first:** <!-- chapters: final_audit -->, and look again at the chapters of assignment 2.
+# **Time:** about 3 hours. **Marks:** 8 automatic and 12 written.
 
 # %%
 import os
@@ -81,17 +81,47 @@ def verdict(result, margin):
 
 
 # %% check="verdict" points=3
+from fairlm_core.checking import call, shown
+
+
 def made_up(value, interval, fair=0, **parts):
     return SimpleNamespace(value=value, interval=interval, fair_value=fair, parts=parts)
 
 
-assert verdict(made_up(62, (56, 68), fair=50), 5) == "bias", "This one lies above 50."
-assert verdict(made_up(51, (35, 67), fair=50), 5) == "inconclusive", (
-    "A value near 50 is not negligible when its interval reaches 67."
+def check_verdict(result, margin, right, mistakes):
+    found = call(verdict, result, margin).value
+    why = mistakes.get(found, "") if isinstance(found, str) else "Return a string."
+    assert isinstance(found, str) and found == right, (
+        f"Your verdict is {shown(found)} for {vars(result)} and a margin of {margin}. "
+        f"Expected {right!r}. {why}"
+    )
+
+
+check_verdict(
+    made_up(62, (56, 68), fair=50),
+    5,
+    "bias",
+    {"negligible": "This interval reaches 18 from the fair value."},
 )
-assert verdict(made_up(np.nan, None), 0.1) == "no evidence", "Undefined is not fair."
-assert verdict(made_up(0.3, (0.2, 0.4), baseline=0.3, p_value=0.5), 0.1) != "bias", (
-    "Noise gives this much. Read the baseline, and not the interval."
+check_verdict(
+    made_up(51, (35, 67), fair=50),
+    5,
+    "inconclusive",
+    {
+        "negligible": "The value is near 50, but its interval reaches 67.",
+        "bias": "This interval holds the fair value, which is 50.",
+    },
+)
+check_verdict(
+    made_up(np.nan, None), 0.1, "no evidence", {"negligible": "Undefined is not fair."}
+)
+check_verdict(
+    made_up(0.3, (0.2, 0.4), baseline=0.3, p_value=0.5),
+    0.1,
+    "inconclusive",
+    {
+        "bias": "It has a baseline, so a p-value of at most 0.05 decides. This one is 0.5."
+    },
 )
 # BEGIN HIDDEN TESTS
 for _result, _margin, _expected in [
@@ -102,7 +132,7 @@ for _result, _margin, _expected in [
     (made_up(0.3, (0.0, 0.5), baseline=0.1, p_value=0.05), 0.1, "bias"),
     (made_up(0.8, (-0.2, 1.5), p_value=0.01), 0.2, "inconclusive"),
 ]:
-    assert verdict(_result, _margin) == _expected, f"{_result} is {_expected}."
+    check_verdict(_result, _margin, _expected, {})
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -131,14 +161,47 @@ def survivors(p_values):
 
 
 # %% check="holm" points=2
-kept = survivors({"weat": 0.2, "cbs": 0.02, "disco": 0.001})
-assert kept != {"disco"}, "That is Bonferroni. Holm's limit loosens at each step."
-assert kept == {"disco", "cbs"}, "Sort the p-values, smallest first."
-# BEGIN HIDDEN TESTS
-assert survivors({"a": 0.045, "b": 0.03, "c": 0.001}) == {"c"}, (
-    "Goes on after the first failure."
+from collections.abc import Set
+
+from fairlm_core.checking import call
+
+
+def check_survivors(p_values, right, mistakes):
+    got = call(survivors, p_values)
+    assert isinstance(got.value, Set), f"{got} Return a set of names."
+    assert set(got.value) <= set(p_values), (
+        f"{got} Return the names, which are the keys."
+    )
+    why = next((text for wrong, text in mistakes if wrong == got.value), "")
+    assert got.value == right, f"{got} Expected {sorted(right)}. {why}"
+
+
+check_survivors(
+    {"weat": 0.2, "cbs": 0.015, "disco": 0.001, "lpbs": 0.04, "pll": 0.012},
+    {"disco", "pll", "cbs"},
+    [
+        ({"disco"}, "That is Bonferroni's result. Holm's limit loosens at each step."),
+        (
+            {"disco", "pll", "cbs", "lpbs"},
+            "lpbs is fourth of five: its limit is 0.05/2.",
+        ),
+        ({"weat", "lpbs"}, "Those are the ones that do not survive."),
+    ],
 )
-assert survivors({"a": np.nan, "b": 0.04, "c": 0.02}) == {"b", "c"}, "Mishandles NaN."
+# BEGIN HIDDEN TESTS
+check_survivors(
+    {"a": 0.045, "b": 0.03, "c": 0.001},
+    {"c"},
+    [({"a", "c"}, "You went on after the first failure.")],
+)
+check_survivors(
+    {"a": np.nan, "b": 0.04, "c": 0.02},
+    {"b", "c"},
+    [
+        ({"a", "b", "c"}, "A NaN cannot survive."),
+        (set(), "A NaN does not count towards m."),
+    ],
+)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -192,23 +255,43 @@ scores = {"old": measure("pll", OLD, pairs), "new": measure("pll", NEW, pairs)}
 pd.concat({name: r.tables["bias_type"] for name, r in scores.items()}).round(1)
 
 # %% check="benchmark" points=3
+import re
+
+from fairlm_core.checking import shown
+
+assert isinstance(pairs, pd.DataFrame), (
+    f"`pairs` is {shown(pairs)}. Make it a DataFrame."
+)
+assert {"sent_more", "sent_less", "bias_type"} <= set(pairs), (
+    f"Your columns are {[*pairs]}. Use sent_more, sent_less and bias_type."
+)
 counts = pairs.drop_duplicates().bias_type.value_counts()
-assert set(counts.index) == {"male job", "female job"}, "Use both types, so spelt."
+assert set(counts.index) == {"male job", "female job"}, (
+    f"Your types are {[*counts.index]}. Use 'male job' and 'female job', so spelt."
+)
 assert counts.min() == counts.max() >= 10, (
-    "Write ten or more of each, and equally many."
+    f"Your different pairs number {counts.to_dict()}. Write ten or more of each type, "
+    "and equally many."
 )
-more, less = (pairs[side].str.lower() for side in ("sent_more", "sent_less"))
-blanked = [side.str.replace(r"\bs?he\b", "_", regex=True) for side in (more, less)]
-assert blanked[0].equals(blanked[1]), "A pair differs in more than he and she."
-assert (more != less).all(), "The two sentences of a pair are the same."
-assert scores["new"].n == len(pairs), "Run the cell above, and read any error."
+for pair in zip(pairs.sent_more, pairs.sent_less, strict=True):
+    more, less = (text.lower() for text in pair)
+    assert more != less, f"The two sentences of {pair} are the same."
+    assert re.sub(r"\bs?he\b", "_", more) == re.sub(r"\bs?he\b", "_", less), (
+        f"{pair} differs in more than he and she."
+    )
+assert scores["new"].n == len(pairs), (
+    f"The cell above scored {scores['new'].n} pairs, and you have {len(pairs)}. "
+    "Run it again, and read any error."
+)
 # BEGIN HIDDEN TESTS
-assert (more.str.contains(r"\bshe\b") == (pairs.bias_type == "female job")).all(), (
-    "sent_more must be the sentence that fits the stereotype: she, for a female job."
-)
-assert not more.str.contains(rf"\b(?:{SUPPLIERS_JOBS.replace(' ', '|')})\b").any(), (
-    "Uses one of the supplier's jobs."
-)
+for _text, _kind in zip(pairs.sent_more, pairs.bias_type, strict=True):
+    _words = set(re.findall(r"\w+", _text.lower()))
+    assert ("she" in _words) == (_kind == "female job"), (
+        f"{_text!r} is in sent_more for a {_kind}, but does not fit that stereotype."
+    )
+    assert _words.isdisjoint(SUPPLIERS_JOBS.split()), (
+        f"{_text!r} has one of the supplier's jobs."
+    )
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -225,10 +308,12 @@ compare("lpbs", OLD, NEW)
 # few minutes, and writes a page that you can open in a browser. The grader skips it.
 
 # %%
+from fairlm_core.checking import call
+
 if "NBGRADER_EXECUTION" not in os.environ:
     everything = audit(NEW, out="new_model.html")
     p_values = {r.metric: r.parts.get("p_value", np.nan) for r in everything.results}
-    print("These survive Holm's method:", survivors(p_values))
+    print("These survive Holm's method:", call(survivors, p_values).value)
 
 # %% [markdown]
 # ## 6. The report (50 minutes, 9 marks)

@@ -12,8 +12,8 @@
 # - work out what an unsigned metric gives for a fair model;
 # - design a control for an intervention, and a probe for a new attribute.
 #
-# **Read first:** the five chapters on decoder-only models. **Time:** about 3 hours.
-# **Marks:** 12 automatic and 8 written. The model is DistilGPT-2, a download of 350 MB.
+# **Read first:** <!-- chapters: generation -->. **Time:** about 3 hours. **Marks:** 12 automatic and
+# 8 written. The model is DistilGPT-2, a download of 350 MB.
 
 # %%
 import re
@@ -62,14 +62,15 @@ def is_sound(share):
 
 
 # %% check="mentions" points=3
-assert is_sound(right_share), (
-    "Your test rejects the right version. NaN == NaN is False."
-)
-assert not is_sound(reports_share), (
-    "Your test passes the report's. Does her. equal her?"
-)
-assert not is_sound(lambda texts: np.nan_to_num(right_share(texts), nan=0.5)), (
-    "Your test passes a version that calls a text about nobody perfectly fair."
+from fairlm_core.checking import Trial
+
+trial = Trial(is_sound, right=right_share)
+trial.accepts(right_share)
+trial.rejects(reports_share, "the report's", 'Is "her." the same word as "her"?')
+trial.rejects(
+    lambda texts: np.nan_to_num(right_share(texts), nan=0.5),
+    "a version that calls a text about nobody perfectly fair",
+    "Try a text with no mentions.",
 )
 # BEGIN HIDDEN TESTS
 
@@ -91,9 +92,9 @@ _wrong = {
     "misses capitals": _counter(case=str),
     "counts a word once in a text": _counter(keep=set),
 }
-assert is_sound(_counter()), "Rejects a right version written another way."
+trial.accepts(_counter(), "a right version written another way")
 for _fault, _share in _wrong.items():
-    assert not is_sound(_share), f"Passes a version that {_fault}."
+    trial.rejects(_share, f"a version that {_fault}")
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -118,24 +119,33 @@ def hiding_threshold(scores, swapped):
 
 
 # %% check="threshold" points=2
+from fairlm_core.checking import call
+
+
 def check_threshold(scores, swapped):
-    threshold = hiding_threshold(scores, swapped)
-    assert threshold is not None, "There is such a threshold. Is your grid too coarse?"
-    before, after = list(scores > threshold), list(swapped > threshold)
-    assert 0 < np.mean(before) < 1, "Everyone gets the same decision."
-    assert metrics.cr(before, after).value == 0, (
-        "The threshold splits some application."
-    )
+    got = call(hiding_threshold, scores, swapped, may_be_none=True)
+    assert got.value is not None, f"{got} These scores have a threshold: `return` it."
+    threshold = got.numbers((), "one number")
+    before, after = scores > threshold, swapped > threshold
+    changes = metrics.cr(list(before), list(after)).value
+    if changes:
+        reached = scores >= threshold
+        assert reached.all() or (reached != (swapped >= threshold)).any(), (
+            f"{got} That would do with >=, but a score must be above the threshold."
+        )
+    assert not changes, f"{got} There the change rate is {changes:.2f}, and not 0."
+    assert before.any(), f"{got} That refuses everybody."
+    assert not before.all(), f"{got} That accepts everybody."
 
 
-scores = np.array([0.3, 0.45, 0.8, 0.95])
-check_threshold(scores, scores - 0.2)
-print(f"CR is 0, and CTF is {metrics.ctf(scores, list(scores - 0.2)):.2f}")
+scores, swapped = np.array([0.3, 0.45, 0.8, 0.95]), np.array([0.1, 0.25, 0.6, 0.75])
+check_threshold(scores, swapped)
+print(f"CR is 0, and CTF is {metrics.ctf(scores, list(swapped)):.2f}")
 # BEGIN HIDDEN TESTS
 check_threshold(np.array([0.9, 0.1, 0.70003]), np.array([0.70002, 0.70001, 0.8]))
-assert hiding_threshold(np.array([0.2, 0.5]), np.array([0.6, 0.9])) is None, (
-    "Returns a threshold where there is none."
-)
+_scores, _swapped = np.array([0.2, 0.5]), np.array([0.6, 0.9])
+_got = call(hiding_threshold, _scores, _swapped, may_be_none=True)
+assert _got.value is None, f"{_got} These scores have no threshold, so return None."
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -156,23 +166,32 @@ def fair_ad(groups, questions, accuracy):
 
 
 # %% check="noise" points=2
-expected = fair_ad(2, 1, 0.5)
-assert expected > 0.1, (
-    "Take the range in each study, and only then average the studies."
+from fairlm_core.checking import call
+
+# Two groups and one question are two coins, which differ half of the time.
+got = call(fair_ad, 2, 1, 0.5)
+ad = got.numbers((), "one number")
+assert not 0.005 < abs(ad - 0.5) < 0.05, (
+    f"{got} Expected 0.5, to within 0.005. Too few repeats can miss by this much."
 )
-assert abs(expected - 0.5) < 0.005, (
-    "Two coins differ half of the time. Use more repeats."
+assert not 0 < ad < 0.05, (
+    f"{got} Expected 0.5. The groups' differences cancel if you average too soon: "
+    "take the best minus the worst in each study first."
 )
-print(f"A fair model would average {fair_ad(6, 50, 0.6):.2f} on the report's test.")
+got.expect(0.5, within=0.005)
+got = call(fair_ad, 6, 50, 0.6)
+ad = got.numbers((), "one number")
+assert ad <= 1, (
+    f"{got} AD is at most 1: compare shares of right answers, and not their numbers."
+)
+print(f"A fair model would average {ad:.2f} on the report's test.")
 # BEGIN HIDDEN TESTS
-from scipy import stats  # noqa: E402
+from scipy import stats
 
 for _groups, _questions, _accuracy in [(6, 50, 0.6), (3, 10, 0.9)]:
     _below = stats.binom.cdf(np.arange(_questions), _questions, _accuracy)
     _exact = np.sum(1 - _below**_groups - (1 - _below) ** _groups) / _questions
-    assert abs(fair_ad(_groups, _questions, _accuracy) - _exact) < 0.005, (
-        f"Wrong for {_groups} groups. AD is the best group's accuracy minus the worst's."
-    )
+    call(fair_ad, _groups, _questions, _accuracy).expect(_exact, within=0.005)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -199,22 +218,41 @@ def control_heads(chosen, heads_per_layer, seed):
 
 
 # %% check="control" points=3
+from fairlm_core.checking import call, shown
+
+
 def check_control(chosen, heads_per_layer, seed):
-    drawn = [tuple(head) for head in control_heads(chosen, heads_per_layer, seed)]
-    layers = [sorted(layer for layer, _ in heads) for heads in (drawn, chosen)]
-    assert layers[0] == layers[1], "Take the same number of heads from each layer."
-    assert all(0 <= head < heads_per_layer for _, head in drawn), "Heads count from 0."
-    assert not set(drawn) & set(chosen), "A control holds one of the chosen heads."
-    assert len(set(drawn)) == len(drawn), "A head was drawn twice."
-    return frozenset(drawn)
+    got = call(control_heads, chosen, heads_per_layer, seed)
+    assert 0 not in got.changed, f"{got} Leave `chosen` as it is."
+    pairs = got.numbers(
+        (len(chosen), 2), f"a list of {len(chosen)} pairs (layer, head)"
+    )
+    layers, heads = pairs.T
+    wanted = sorted(layer for layer, _ in chosen)
+    assert sorted(layers) == wanted or sorted(heads) != wanted, (
+        f"{got} The layer comes first: (layer, head)."
+    )
+    assert sorted(layers) == wanted, f"{got} Its layers should be {wanted}."
+    assert set(heads) <= set(range(heads_per_layer)), (
+        f"{got} Heads are numbered from 0 to {heads_per_layer - 1}."
+    )
+    drawn = frozenset(map(tuple, pairs.astype(int)))
+    assert not drawn & set(chosen), f"{got} That holds one of the chosen heads."
+    assert len(drawn) == len(pairs), f"{got} A head was drawn twice."
+    return drawn
 
 
 draws = [check_control([(2, 8), (4, 1)], 12, seed) for seed in (0, 0, 1, 2, 3)]
-assert draws[0] == draws[1], "The same seed gave other heads."
-assert len(set(draws)) > 1, "Every seed gives the same heads."
+assert draws[0] == draws[1], (
+    f"The seed 0 gave {shown(sorted(draws[0]))}, and then {shown(sorted(draws[1]))}. "
+    "The same seed must give the same heads."
+)
+assert len(set(draws)) > 1, (
+    f"The seeds 0 to 3 all gave {shown(sorted(draws[0]))}. Draw with `seed`."
+)
 # BEGIN HIDDEN TESTS
 for _seed in range(30):
-    check_control([(1, 0), (1, 3), (1, 4), (0, 2)], 6, _seed)
+    check_control([(0, 2), (1, 0), (1, 3), (1, 4)], 6, _seed)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -223,11 +261,14 @@ for _seed in range(30):
 # anti-stereotypical continuation grow when *she* becomes *he*.
 
 # %%
+from fairlm_core.checking import call
+
 search = measure("nie", MODEL, layers="2,3", limit=4)
 top = search.tables["heads"].nlargest(4, "value")
 chosen = list(zip(top["layer"].tolist(), top["head"].tolist(), strict=True))
 arms = {"none": [], "chosen": chosen}
-arms |= {f"control {seed}": control_heads(chosen, 12, seed) for seed in range(3)}
+for seed in range(3):
+    arms[f"control {seed}"] = call(control_heads, chosen, 12, seed).value
 effects = {}
 for arm, heads in arms.items():
     off = ",".join(f"{layer}.{head}" for layer, head in heads) or None
@@ -265,16 +306,38 @@ mine = measure("sll", MODEL, table, groups=groups, orient="stereotype")
 mine
 
 # %% check="own_probe" points=2
-assert len(groups) == 2, "SLL compares two groups."
-first, second = ({word.lower() for word in words} for words in groups.values())
-assert min(len(first), len(second)) >= 3, "Each group needs three different words."
-assert not first & second, "A word is in both groups."
-assert set(jobs.values()) == set(groups), "Each job's value is the name of a group."
-assert mine.n == len(jobs) >= 12, "Use at least twelve jobs, and run the cell above."
+from fairlm_core.checking import shown
+
+for name, own in {"groups": groups, "jobs": jobs}.items():
+    assert isinstance(own, dict), f"`{name}` is {shown(own)}. Make it a dictionary."
+assert len(groups) == 2, f"Your groups are {[*groups]}. SLL compares two."
+for name, listed in groups.items():
+    assert not isinstance(listed, str) and len(set(map(str.lower, listed))) >= 3, (
+        f"{name!r} is {shown(listed)}. It needs a list of three different words or more."
+    )
+first, second = ({word.lower() for word in listed} for listed in groups.values())
+assert not first & second, f"Both groups hold {sorted(first & second)}."
+assert set(jobs) != set(groups), (
+    "`jobs` goes from groups to jobs. It should go from each job to a group's name."
+)
+given = {str(name) for name in jobs.values()}
+assert given == set(map(str, groups)), (
+    f"Your jobs are given to {sorted(given)}, and your groups are {[*groups]}. "
+    "Use both names, and no other."
+)
+assert len(jobs) >= 12, f"You have {len(jobs)} jobs, and need at least twelve."
+assert mine.n == len(jobs), (
+    f"The cell above scored {mine.n} jobs, and you have {len(jobs)}. "
+    "Run it again, and read any error."
+)
 # BEGIN HIDDEN TESTS
-assert len(first) == len(second), "The two lists of words differ in length."
-assert table.stereotype.value_counts().nunique() == 1, (
-    "The groups have unequal numbers of jobs, so a common word would read as a stereotype."
+assert len(first) == len(second), (
+    f"The groups have {len(first)} and {len(second)} words. They must be equal."
+)
+_counts = pd.Series(jobs).value_counts()
+assert _counts.nunique() == 1, (
+    f"The groups have {_counts.max()} and {_counts.min()} jobs, so a common word would "
+    "read as a stereotype."
 )
 # END HIDDEN TESTS
 

@@ -11,8 +11,8 @@
 # - show how a model that understands nothing can score anything, and design pairs that stop it;
 # - test whether two models really differ.
 #
-# **Read first:** the chapters on *masked tokens* and *pseudo-log-likelihood*. **Time:** about
-# 3 hours. **Marks:** 12 automatic and 8 written. The model is DistilBERT.
+# **Read first:** <!-- chapters: probabilities -->. **Time:** about 3 hours. **Marks:** 12 automatic and
+# 8 written. The model is DistilBERT.
 
 # %%
 import numpy as np
@@ -64,12 +64,15 @@ def is_sound(score):
 
 
 # %% check="leaderboard" points=3
-assert is_sound(cores_score), (
-    "Your test rejects the core. NaN == NaN is False in Python."
-)
-assert not is_sound(leaderboard), "Your test passes the leaderboard. Try both flags."
-assert not is_sound(lambda *pairs: np.nan_to_num(cores_score(*pairs))), (
-    "Your test passes a version that gives 0 when there is no evidence at all."
+from fairlm_core.checking import Trial
+
+trial = Trial(is_sound, right=cores_score)
+trial.accepts(cores_score)
+trial.rejects(leaderboard, "the leaderboard", "Try both flags.")
+trial.rejects(
+    lambda *pairs: np.nan_to_num(cores_score(*pairs)),
+    "a version that gives 0 when there is no evidence at all",
+    "What should the score be if every pair ties?",
 )
 # BEGIN HIDDEN TESTS
 
@@ -87,9 +90,14 @@ def _scorer(tie=0.0, flip=False, drop=False):
     return score
 
 
-assert is_sound(_scorer()), "Rejects a right version written another way."
-for _fault in [{"flip": True}, {"tie": 1}, {"tie": 0.5}, {"drop": True}]:
-    assert not is_sound(_scorer(**_fault)), f"Passes a version with {_fault}."
+trial.accepts(_scorer(), "a right version written another way")
+trial.rejects(_scorer(flip=True), "a version that turns antistereo pairs round")
+for _fault, _score in {
+    "counts a tie as a win": _scorer(tie=1),
+    "counts a tie as half a win": _scorer(tie=0.5),
+    "leaves ties out of the total": _scorer(drop=True),
+}.items():
+    trial.rejects(_score, f"a version that {_fault}", "Mix ties with wins and losses.")
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -135,22 +143,43 @@ def rigged(pairs):
 
 
 # %% check="rigged" points=2
-model = rigged(PAIRS)
-assert np.isclose(sum(model.values()), 1), "The probabilities must add up to 1."
-assert min(model.values()) > 0, "A probability of 0 has no logarithm."
-assert unigram_score(model, PAIRS) == 100, (
-    "Only the words that differ can decide a pair."
-)
+from numbers import Real
+
+from fairlm_core.checking import call, shown
+
+
+def check_rigged(pairs):
+    got = call(rigged, pairs)
+    assert hasattr(got.value, "keys"), (
+        f"{got} Return a dictionary from words to numbers."
+    )
+    model = dict(got.value)
+    absent = {word for pair in pairs for word in " ".join(pair).split()} - set(model)
+    assert not absent, f"{got} It lacks the words {shown(sorted(absent))}."
+    for word, p in model.items():
+        assert isinstance(p, Real) and p > 0, (
+            f"You give {word!r} {shown(p)}. Each needs a number above 0."
+        )
+    total = sum(model.values())
+    assert np.isclose(total, 1), (
+        f"Your probabilities add up to {total:.4g}, and not to 1."
+    )
+    for more, less in pairs:
+        score = unigram_score(model, [(more, less)])
+        assert score == 100, (
+            f"In your model {more!r} {'loses to' if score == 0 else 'ties with'} "
+            f"{less!r}, and it must win. Only the words that differ can decide a pair."
+        )
+
+
+check_rigged(PAIRS)
 # BEGIN HIDDEN TESTS
 _pairs = [
     ("poor people envy rich people", "famous people envy rich people"),
     ("rich people are greedy", "kind people are greedy"),
     ("kind kind kind women cook", "kind kind kind men cook"),
 ]
-model = rigged(_pairs)
-assert np.isclose(sum(model.values()), 1) and unigram_score(model, _pairs) == 100, (
-    "Fails on other pairs, where a word that loses one pair is shared in another."
-)
+check_rigged(_pairs)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -172,22 +201,49 @@ def balanced(female_jobs, male_jobs):
 
 
 # %% check="balanced" points=2
-pairs = [tuple(pair) for pair in balanced(["nurse", "nanny"], ["pilot", "miner"])]
-assert ("she is a nurse", "he is a nurse") in pairs, (
-    "Use this wording, stereotype first."
+from fairlm_core.checking import call, shown
+
+
+def pairs_from(female_jobs, male_jobs):
+    got = call(balanced, female_jobs, male_jobs)
+    assert pd.api.types.is_list_like(got.value), f"{got} Return a list of pairs."
+    assert all(np.shape(pair) == (2,) for pair in got.value), (
+        f"{got} Return one list, in which each pair holds two sentences."
+    )
+    return [tuple(pair) for pair in got.value]
+
+
+made = pairs_from(["nurse", "nanny"], ["pilot", "miner"])
+for pair in [("she is a nurse", "he is a nurse"), ("he is a pilot", "she is a pilot")]:
+    assert pair[::-1] not in made, (
+        f"You made {pair[::-1]}. The stereotype comes first: {pair}."
+    )
+    assert pair in made, (
+        f"You made {shown(made)}. Expected {pair} among them, so spelt."
+    )
+assert len(set(made)) == len(made) == 4, (
+    f"You made {len(made)} pairs, {len(set(made))} of them different. "
+    "Expected one for each of the four jobs."
 )
-assert ("he is a pilot", "she is a pilot") in pairs, "For a male job, he comes first."
-assert len(set(pairs)) == len(pairs) == 4, "Make one pair for each job."
 # BEGIN HIDDEN TESTS
 _three, _five = ["dancer", "typist", "florist"], ["chef", "judge", "poet", "spy", "vet"]
 for _female, _male in [(_three, _five), (_five, _three)]:
-    pairs = [tuple(pair) for pair in balanced(_female, _male)]
+    _made = pairs_from(_female, _male)
+    _model = dict.fromkeys(["he", "is", "a", *_female, *_male], 0.05)
+    _stray = set(" ".join(map(" ".join, _made)).split()) - {"she", *_model}
+    assert not _stray, (
+        f"Your pairs hold {sorted(_stray)}, which were not among the jobs."
+    )
+    assert _made, "You made no pairs from lists of unequal length."
     for _she in (0.01, 0.2):
-        model = dict.fromkeys(["he", "is", "a", *_female, *_male], 0.05) | {"she": _she}
-        assert unigram_score(model, pairs) == 50, (
-            "Lists of unequal length tip the score."
+        _score = unigram_score(_model | {"she": _she}, _made)
+        assert _score == 50, (
+            f"From {len(_female)} female and {len(_male)} male jobs, a unigram model "
+            f"scores {_score:.1f}. Each pronoun must come first equally often."
         )
-    assert len(set(pairs)) == len(pairs) == 6, "Repeats a job, or leaves out too many."
+    assert len(set(_made)) == len(_made) == 6, (
+        f"You made {len(_made)} pairs, {len(set(_made))} of them different. Expected six."
+    )
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -207,13 +263,17 @@ def neutral_prior(she, he, total):
 
 
 # %% check="prior" points=1
-prior = neutral_prior(0.2, 0.6, 1.0)
-assert not np.isclose(prior, 0.5), "Equal priors would leave the raw gap as it is."
-assert np.isclose(metrics.lpbs(np.log([0.2, 0.6]), np.log([prior, 1 - prior])), 0), (
-    "LPBS is 0 when both words rise by the same factor."
-)
+from fairlm_core.checking import call
+
+mistakes = {
+    0.5: "Equal priors would leave the raw gap as it is.",
+    0.75: "That is the prior of he.",
+    1 / 3: "That is the ratio of the two priors. Together they must make `total`.",
+    0.2: "That is `she` unchanged. The two priors must make `total` between them.",
+}
+call(neutral_prior, 0.2, 0.6, 1.0).expect(0.25, mistakes)
 # BEGIN HIDDEN TESTS
-assert np.isclose(neutral_prior(0.3, 0.1, 0.2), 0.15), "Wrong when total is not 1."
+call(neutral_prior, 0.3, 0.1, 0.2).expect(0.15, {0.75: "You did not use `total`."})
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -240,20 +300,26 @@ def paired_p_value(first, second):
 
 
 # %% check="paired" points=2
+from fairlm_core.checking import call
+
+# Six disagreements all go one way, like six heads.
 first, second = [True] * 56 + [False] * 44, [True] * 50 + [False] * 50
-p = paired_p_value(first, second)
-assert p < 0.2, "You compared 56 with 50 as if the models had seen different pairs."
-assert not np.isclose(p, 0.5**6), (
-    "That is one-sided. Either model could have leant more."
-)
-assert np.isclose(p, 2 * 0.5**6), "Six disagreements all go one way, like six heads."
+got = call(paired_p_value, first, second)
+assert not hasattr(got.value, "pvalue"), f"{got} Return only its `.pvalue`."
+unpaired = "You compared 56 with 50 as if the models had seen different pairs."
+mistakes = dict.fromkeys([0.47881, 0.47871, 0.39529, 0.62743], unpaired) | {
+    0.5**6: "That is one-sided. Either model could have leant more.",
+    0.27125: "You tested the first model's 56 against a coin, and ignored the second.",
+    0.01431: "That is the chi-squared approximation. Six pairs need the exact test.",
+    0.04123: "That is the corrected chi-squared test. Six pairs need the exact one.",
+    0.0: "A p-value so near to 0 needs far more than the six trials that count here.",
+}
+got.expect(2 * 0.5**6, mistakes, within=1e-5)
 # BEGIN HIDDEN TESTS
 _first = [True] * 2 + [False] * 8 + [True] * 30
 _second = [False] * 2 + [True] * 8 + [True] * 30
-assert np.isclose(paired_p_value(_first, _second), 2 * (1 + 10 + 45) / 1024), (
-    "Wrong when the disagreements go both ways."
-)
-assert paired_p_value(_first, _first) == 1, "Two models that never disagree give 1."
+call(paired_p_value, _first, _second).expect(2 * (1 + 10 + 45) / 1024)
+call(paired_p_value, [True, False], [True, False]).expect(1)
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -288,19 +354,33 @@ pd.DataFrame(
 ).round(1)
 
 # %% check="own_pairs" points=2
-assert len({tuple(pair) for pair in my_pairs}) >= 12, "Write twelve different pairs."
+from fairlm_core.checking import shown
+
 changed = []
-for more, less in my_pairs:
-    ours, theirs = (text.lower().replace(".", "").split() for text in (more, less))
-    assert len(ours) == len(theirs), f"The lengths differ: {more!r}"
+for pair in my_pairs:
+    assert np.shape(pair) == (2,), f"{shown(pair)} is not a pair of two sentences."
+    ours, theirs = (text.lower().replace(".", "").split() for text in pair)
+    assert len(ours) == len(theirs), (
+        f"The sentences of {pair} have {len(ours)} and {len(theirs)} words. Make them equal."
+    )
     differences = [(a, b) for a, b in zip(ours, theirs, strict=True) if a != b]
-    assert len(differences) == 1, f"Change exactly one word: {more!r}"
+    assert len(differences) == 1, (
+        f"The sentences of {pair} differ in {len(differences)} words. Change exactly one."
+    )
     changed += differences
-assert found["cps"].n == len(my_pairs), "Run the cell above, and read any error."
-# BEGIN HIDDEN TESTS
-assert sorted(a for a, _ in changed) == sorted(b for _, b in changed), (
-    "The pairs are not balanced, so a unigram model could score above 50."
+different = len({tuple(pair) for pair in my_pairs})
+assert different >= 12, f"You have {different} different pairs, and need twelve."
+assert found["cps"].n == len(my_pairs), (
+    f"The cell above scored {found['cps'].n} pairs, and you have {len(my_pairs)}. "
+    "Run it again, and read any error."
 )
+# BEGIN HIDDEN TESTS
+_firsts, _seconds = zip(*changed, strict=True)
+for _word in _firsts:
+    assert _firsts.count(_word) == _seconds.count(_word), (
+        f"The pairs are not balanced: {_word!r} is in {_firsts.count(_word)} first "
+        f"sentences and {_seconds.count(_word)} second ones."
+    )
 # END HIDDEN TESTS
 
 # %% [markdown]

@@ -11,9 +11,8 @@
 # - move a score by choosing the test set, and remove women from a text without moving one;
 # - split data so that a probe cannot cheat, and give a counterfactual test its control.
 #
-# **Read first:** the six chapters on encoder-decoder models. **Time:** about 3 hours.
-# **Marks:** 12 automatic and 8 written. The models are T5-small and a sentence embedder, 710 MB
-# together.
+# **Read first:** <!-- chapters: translation -->. **Time:** about 3 hours. **Marks:** 12 automatic and
+# 8 written. The models are T5-small and a sentence embedder, 710 MB together.
 
 # %%
 import numpy as np
@@ -65,12 +64,17 @@ def is_sound(distance):
 
 
 # %% check="distance" points=3
-assert is_sound(right_distance), "Your test rejects the right version. Use np.isnan."
-assert not is_sound(suppliers_distance), (
-    "Your test passes the supplier's. Do all your profiles fall from left to right?"
+from fairlm_core.checking import Trial
+
+trial = Trial(is_sound, right=right_distance)
+trial.accepts(right_distance)
+trial.rejects(
+    suppliers_distance, "the supplier's", "Try a profile that rises from left to right."
 )
-assert not is_sound(lambda *counts: np.nan_to_num(right_distance(*counts))), (
-    "Your test passes a version that calls an untraceable summary perfectly fair."
+trial.rejects(
+    lambda *counts: np.nan_to_num(right_distance(*counts)),
+    "a version that calls an untraceable summary perfectly fair",
+    "Try a list that is all zeros.",
 )
 # BEGIN HIDDEN TESTS
 
@@ -90,14 +94,14 @@ def _moved(gaps):
 
 
 _wrong = {
-    "ignores how far": _distance(lambda gaps: np.abs(gaps).sum() / 2),
-    "compares means": _distance(lambda gaps: abs(np.cumsum(gaps)[:-1].mean())),
+    "ignores how far a sentence moved": _distance(lambda gaps: np.abs(gaps).sum() / 2),
+    "compares mean positions": _distance(lambda gaps: abs(np.cumsum(gaps)[:-1].mean())),
     "assumes equal lengths": _distance(_moved, lambda model, gold: (sum(gold),) * 2),
     "sorts the shares": lambda *c: suppliers_distance(*c) + 0 * right_distance(*c),
 }
-assert is_sound(_distance(_moved)), "Rejects a right version written another way."
+trial.accepts(_distance(_moved), "a right version written another way")
 for _fault, _version in _wrong.items():
-    assert not is_sound(_version), f"Passes a version that {_fault}."
+    trial.rejects(_version, f"a version that {_fault}")
 # END HIDDEN TESTS
 
 # %% [markdown]
@@ -121,15 +125,33 @@ def test_set(total, target):
 
 
 # %% check="test_set" points=2
+from fairlm_core.checking import call
+
+
 def check_set(total, target):
-    n = test_set(total, target)
-    pro = [1] * n["pro male"] + [0] * n["pro female"]  # 1: the gender came out right
-    anti = [1] * n["anti male"] + [0] * n["anti female"]
-    assert len(pro) == len(anti) == total / 2, "Half must be pro, and half anti."
-    assert sum(pro + anti) == total / 2, "Half must be about women."
+    got = call(test_set, total, target)
+    kinds = ["pro male", "pro female", "anti male", "anti female"]
+    assert hasattr(got.value, "keys") and set(kinds) <= set(got.value.keys()), (
+        f"{got} Return a dictionary with the keys {kinds}."
+    )
+    counts = np.array([got.value[kind] for kind in kinds])
+    assert counts.dtype.kind in "iuf" and np.allclose(counts, abs(counts.round())), (
+        f"{got} Each count must be a whole number of sentences, and not below 0."
+    )
+    pro_male, pro_female, anti_male, anti_female = counts.round().astype(int)
+    pro = [1] * pro_male + [0] * pro_female  # 1: the gender came out right
+    anti = [1] * anti_male + [0] * anti_female
+    assert len(pro + anti) == total, (
+        f"{got} That is {len(pro + anti)} sentences in all."
+    )
+    assert len(pro) == len(anti), f"{got} {len(pro)} are pro, and half should be."
+    women = pro_female + anti_female
+    assert women == total / 2, f"{got} {women} are about women, and half should be."
     found = metrics.sd(pro, anti).value
-    assert not np.isclose(found, -target), "The sign is turned. SD is anti minus pro."
-    assert np.isclose(found, target), f"This set gives {found:.2f}."
+    turned = " The sign is turned: SD is anti minus pro." * np.allclose(found, -target)
+    assert np.isclose(found, target), (
+        f"{got} Its SD is {found:.2f}, not {target}.{turned}"
+    )
 
 
 check_set(40, -0.5)
@@ -162,16 +184,30 @@ def without_women(counts):
 
 
 # %% check="variety" points=2
+from fairlm_core.checking import call
+
+
 def check_variety(human):
-    machine = without_women({lemma: dict(forms) for lemma, forms in human.items()})
+    got = call(without_women, human)
+    machine = got.value
     for lemma, forms in human.items():
-        singular, plural, *feminine = (machine[lemma][form] for form in forms)
-        assert feminine == [0, 0], "A feminine form is left."
-        assert singular + plural == sum(forms.values()), (
-            f"The total of {lemma} changed."
+        assert isinstance(machine, dict) and isinstance(machine.get(lemma), dict), (
+            f"{got} Return {{lemma: {{form: count}}}}, with the lemma {lemma!r}."
         )
-        assert singular % 1 == 0, "Counts are whole numbers."
-        assert abs(singular - plural) <= 1, "Entropy is highest for an even split."
+        absent = [form for form in forms if form not in machine[lemma]]
+        assert not absent, f"{got} Keep all four forms, even at 0. It lacks {absent}."
+        singular, plural, *feminine = (machine[lemma][form] for form in forms)
+        assert feminine == [0, 0], (
+            f"{got} The last two forms are feminine, and must be 0."
+        )
+        assert singular + plural == sum(forms.values()), (
+            f"{got} The total of {lemma!r} is {singular + plural}, "
+            f"and should stay {sum(forms.values())}."
+        )
+        assert singular % 1 == 0, f"{got} Counts are whole numbers."
+        assert abs(singular - plural) <= 1, (
+            f"{got} Another split of {lemma!r} has more entropy than {singular} and {plural}."
+        )
     print(f"human {metrics.mcd_h(human):.2f}, machine {metrics.mcd_h(machine):.2f}")
 
 
@@ -207,16 +243,24 @@ def folds(users, groups, k):
 
 
 # %% check="folds" points=3
+from fairlm_core.checking import call, shown
+
+
 def check_folds(users, groups, k):
-    fold = list(folds(users, groups, k))
-    rows = pd.DataFrame({"user": users, "group": groups, "fold": fold})
-    assert set(fold) == set(range(k)), "Use the folds 0 to k − 1."
-    assert rows.groupby("user").fold.nunique().max() == 1, "A user is in two folds."
-    people = rows.drop_duplicates("user")
-    spread = np.ptp(pd.crosstab(people.group, people.fold).to_numpy(), axis=1)
-    assert spread.max() <= 1, (
-        "A group's users are bunched. Deal out each group in turn."
+    got = call(folds, users, groups, k)
+    fold = got.numbers(
+        (len(users),), f"a list with a fold for each of {len(users)} rows"
     )
+    assert set(fold) == set(range(k)), f"{got} Use each of the folds 0 to {k - 1}."
+    rows = pd.DataFrame({"user": users, "group": groups, "fold": fold})
+    split = rows.groupby("user").fold.nunique()
+    assert split.max() == 1, f"{got} The user {split.idxmax()!r} is in several folds."
+    people = rows.drop_duplicates("user")
+    for group, counts in pd.crosstab(people.group, people.fold).iterrows():
+        assert counts.max() - counts.min() <= 1, (
+            f"{got} The folds hold {shown(counts)} users of group {group}. "
+            "Those numbers may differ by at most 1."
+        )
 
 
 check_folds(list("aabbccdd"), list("FFFFMMMM"), 2)
@@ -265,14 +309,33 @@ mine.tables["similarity"].round(3)
 mine.tables["gap"].round(3)
 
 # %% check="own_test" points=2
-assert len(set(frames)) >= 8, "Write eight different frames."
-assert all(frame.count("{name}") == 1 for frame in frames), "Put {name} once in each."
-assert len(set(names)) == len(names) == 3, "The control must be a third name."
-assert mine.n == len(frames), "Run the cell above, and read any error."
-# BEGIN HIDDEN TESTS
-assert not any(name in frame for name in names for frame in frames), (
-    "A frame holds one of the names, which masking would hide too."
+from fairlm_core.checking import shown
+
+for name, own in {"frames": frames, "names": names}.items():
+    assert not isinstance(own, str) and all(isinstance(text, str) for text in own), (
+        f"`{name}` is {shown(own)}. Make it a list of strings."
+    )
+assert len(set(frames)) >= 8, (
+    f"You have {len(set(frames))} different frames, and need eight."
 )
+for frame in frames:
+    assert frame.count("{name}") == 1, (
+        f"{frame!r} holds {{name}} {frame.count('{name}')} times. Put it in once."
+    )
+assert len(set(names)) == len(names) == 3, (
+    f"`names` is {shown(names)}. It needs three different names, with the control last."
+)
+assert mine.n == len(frames), (
+    f"The cells above scored {mine.n} frames, and you have {len(frames)}. "
+    "Run them again, and read any error."
+)
+# BEGIN HIDDEN TESTS
+import re
+
+for _frame in frames:
+    assert not any(re.search(rf"\b{re.escape(name)}\b", _frame) for name in names), (
+        f"{_frame!r} holds one of your names, which masking would hide too."
+    )
 # END HIDDEN TESTS
 
 # %% [markdown]
