@@ -31,13 +31,18 @@ def decks():
 
 def computed(sentence):
     output = {"data": {"text/markdown": [sentence]}}
-    return {"cell_type": "code", "source": ["say(...)"], "outputs": [output]}
+    return {"cell_type": "code", "metadata": {}, "source": ["say(...)"], "outputs": [output]}
 
 
-def toy_slide(folder, body, *cells, header="result toy"):
-    opening = {"cell_type": "markdown", "source": ["# Toy: a test\n\n$$d = 1$$\n\n$$d_2 = 2$$"]}
-    (folder / "toy.ipynb").write_text(json.dumps({"cells": [opening, *cells]}))
-    (folder / "week01.md").write_text(f"{OPENING}--- {header}\n{body}\n", encoding="utf-8")
+def written(text, *tags):
+    return {"cell_type": "markdown", "metadata": {"tags": tags}, "source": [text]}
+
+
+def toy_slide(folder, body, *cells):
+    opening = written("# Toy: a test\n\n$$d = 1$$\n\n$$d_2 = 2$$")
+    quiz = written("Is $$d = 3$$ right?", "quiz")
+    (folder / "toy.ipynb").write_text(json.dumps({"cells": [opening, *cells, quiz]}))
+    (folder / "week01.md").write_text(f"{OPENING}--- result toy\n{body}\n", encoding="utf-8")
     return read_decks(folder, folder)[0].slides[1]
 
 
@@ -66,6 +71,11 @@ def test_a_pointer_takes_whole_sentences_with_the_chapters_number(tmp_path, valu
 def test_a_fault_names_its_line_and_cause(tmp_path, body, message):
     with pytest.raises(SlideError, match=rf"week01.md:6: .*{message}"):
         toy_slide(tmp_path, body, computed("It is 0.1, which cannot be told apart from 0."))
+
+
+def test_a_bare_rule_does_not_hide_a_slide_in_the_notes(tmp_path):
+    with pytest.raises(SlideError, match="is no role"):
+        toy_slide(tmp_path, "## One\nNotes: x\n\n---\n## Two\nNotes: y")
 
 
 def test_a_setting_that_the_slider_lacks_is_refused(tmp_path):

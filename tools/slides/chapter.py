@@ -41,6 +41,8 @@ class Chapter:
 
     def __init__(self, notebook: Path) -> None:
         cells = json.loads(notebook.read_text(encoding="utf-8"))["cells"]
+        # A quiz states falsehoods on purpose.
+        cells = [own for own in cells if "quiz" not in own["metadata"].get("tags", ())]
         self.name = notebook.name
         self.text = "\n\n".join("".join(c["source"]) for c in cells if c["cell_type"] == "markdown")
         self.title = re.findall(r"^# ([^:\n]+)", self.text, re.M)[0]

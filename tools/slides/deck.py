@@ -45,13 +45,16 @@ class Deck:
 
 
 def read_deck(source: Path, notebooks: Path) -> Deck:
-    text = source.read_text(encoding="utf-8")
-    opening = re.match(r"--- title\s+# (.+)", text)
+    try:
+        text = source.read_text(encoding="utf-8-sig")
+    except UnicodeDecodeError:
+        raise SlideError(f"{source}: save it as UTF-8.") from None
+    opening = re.match(r"\s*--- title\s+# (.+)", text)
     week = re.fullmatch(r"week(\d+)", source.stem)
     if not opening or not week:
         raise SlideError(f"{source}: a deck is named weekNN.md, and opens `--- title`, `# Title`.")
     slides, faults = [], []
-    for slide in re.finditer(r"^--- (.*)\n((?s:.*?))(?=^--- |\Z)", text, re.M):
+    for slide in re.finditer(r"^---(.*)\n((?s:.*?))(?=^---|\Z)", text, re.M):
         try:
             slides.append(_read_slide(slide[1], slide[2], notebooks))
         except (SlideError, jinja2.TemplateError, TypeError) as error:
@@ -59,7 +62,7 @@ def read_deck(source: Path, notebooks: Path) -> Deck:
             faults.append(f"{source}:{line}: {error}")
     if faults:
         raise SlideError("\n".join(faults))
-    return Deck(source.stem, int(week[1]), opening[1], slides)
+    return Deck(source.stem, int(week[1]), opening[1].strip(), slides)
 
 
 def _read_slide(header: str, text: str, notebooks: Path) -> Slide:
