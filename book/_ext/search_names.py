@@ -36,6 +36,8 @@ def index_chapter(app: Any, doctree: Any) -> None:
         if metric.chapter.notebook == f"{app.env.docname}.ipynb"
         for name in (metric.chapter.title, metric.name, metric.id)
     }
+    names |= {name.replace("ised", "ized") for name in names}
+    names |= {name.replace("ized", "ised") for name in names}
     if names:
         doctree += addnodes.index(entries=[("single", n, "", "main", None) for n in sorted(names)])
 
