@@ -4,11 +4,12 @@ export type ModelName = "DistilBERT" | "DistilGPT-2";
 export type Groups = [name: string, words: string[]][];
 /** A file, in parts that are named after their content. */
 export type Parts = { name: string; bytes: number }[];
+export type ModelFiles = Record<"tokenizer" | "graph" | "weights", Parts>;
 
 export interface Site {
   worker: Parts;
   runtime: Parts;
-  models: Record<ModelName, { tokenizer: Parts; network: Parts }>;
+  models: Record<ModelName, ModelFiles>;
   /** The wording and word lists of fairlm_core. */
   core: {
     frames: string[];

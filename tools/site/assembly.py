@@ -14,7 +14,7 @@ from huggingface_hub import hf_hub_download
 
 from fairlm_core.models import PINNED_REVISIONS
 from tools.site.conventions import conventions
-from tools.site.networks import NETWORKS, exported
+from tools.site.networks import GRAPH, NETWORKS, WEIGHTS, exported
 
 ROOT = Path(__file__).resolve().parents[2]
 LIVE = ROOT / "book/live"
@@ -66,9 +66,11 @@ def _publish(folder: Path, name: str, content: bytes) -> Parts:
 def _publish_model(folder: Path, name: str) -> dict[str, Parts]:
     repository = NETWORKS[name].repository
     tokenizer = hf_hub_download(repository, "tokenizer.json", revision=PINNED_REVISIONS[repository])
+    export = exported(name, EXPORTS)
     return {
         "tokenizer": _publish(folder, f"{name}-tokenizer.json", Path(tokenizer).read_bytes()),
-        "network": _publish(folder, f"{name}.bin", exported(name, EXPORTS).read_bytes()),
+        "graph": _publish(folder, f"{name}-graph.bin", (export / GRAPH).read_bytes()),
+        "weights": _publish(folder, f"{name}-weights.bin", (export / WEIGHTS).read_bytes()),
     }
 
 

@@ -7,6 +7,7 @@ attention no position looks at another, so the rest are dropped there.
 
 import hashlib
 import logging
+import shutil
 import warnings
 from pathlib import Path
 from typing import Any
@@ -17,6 +18,9 @@ from torch import Tensor
 from torch.nn import functional
 
 from fairlm_core.models import PINNED_REVISIONS
+
+GRAPH = "graph.onnx"
+WEIGHTS = "graph.onnx.data"  # apart, so that a browser holds one copy fewer while it starts
 
 Outputs = tuple[Tensor, Tensor, Tensor]
 
@@ -92,22 +96,21 @@ NETWORKS = {"DistilBERT": DistilBert, "DistilGPT-2": DistilGpt2}
 
 
 def exported(name: str, cache: Path) -> Path:
-    """The network's file, which is made again only if its revision or this module has changed."""
+    """The folder of its files, made again only if its revision or this module has changed."""
     network = NETWORKS[name]
     recipe = PINNED_REVISIONS[network.repository].encode() + Path(__file__).read_bytes()
-    path = cache / f"{name}.{hashlib.sha256(recipe).hexdigest()[:16]}.onnx"
-    if not path.exists():
+    folder = cache / f"{name}.{hashlib.sha256(recipe).hexdigest()[:16]}"
+    if not folder.exists():
         print(f"Exporting {name}, once.", flush=True)
-        cache.mkdir(parents=True, exist_ok=True)
         for outdated in cache.glob(f"{name}.*"):
-            outdated.unlink()
-        unfinished = path.with_suffix(".part")
-        unfinished.write_bytes(_export(network().eval()))
-        unfinished.rename(path)
-    return path
+            shutil.rmtree(outdated)
+        (unfinished := folder.with_suffix(".part")).mkdir(parents=True)
+        _export(network().eval(), unfinished / GRAPH)
+        unfinished.rename(folder)
+    return folder
 
 
-def _export(network: Network) -> bytes:
+def _export(network: Network, path: Path) -> None:
     any_size = torch.export.Dim.DYNAMIC
     logging.getLogger("torch.onnx").setLevel(logging.ERROR)  # it misses torchvision
     with warnings.catch_warnings(action="ignore", category=FutureWarning):
@@ -121,7 +124,7 @@ def _export(network: Network) -> bytes:
     assert program
     for node in program.model.graph:
         node.metadata_props.clear()  # stack traces, with this computer's paths
-    return bytes(program.model_proto.SerializeToString())
+    program.save(path, external_data=True)
 
 
 def _embed(ids: Tensor, words: Any, positions: Any) -> Tensor:

@@ -73,8 +73,8 @@ class Box {
   }
 
   async stateCost(): Promise<void> {
-    const { tokenizer, network } = FAIRLM_SITE.models[this.model];
-    const parts = [...FAIRLM_SITE.runtime, ...tokenizer, ...network];
+    const files = FAIRLM_SITE.models[this.model];
+    const parts = [...FAIRLM_SITE.runtime, ...Object.values(files).flat()];
     const missing = await this.store.missing(parts);
     const cost = `${megabytes(size(missing))} MB`;
     const ready = this.#loaded || !missing.length;
@@ -85,7 +85,7 @@ class Box {
       keeping = "This browser would not store the model, so the next page will download it again.";
     }
     this.part("keeping").textContent = keeping;
-    this.part("forget").hidden = size(missing) > size(network);
+    this.part("forget").hidden = size(missing) > size(files.weights);
   }
 
   ask(): void {

@@ -8,7 +8,7 @@ const store = new Store(new URL(".", import.meta.url));
 
 export async function forgetEarlierExports(): Promise<void> {
   const { runtime, models } = FAIRLM_SITE;
-  const current = Object.values(models).flatMap((own) => [...own.tokenizer, ...own.network]);
+  const current = Object.values(models).flatMap((own) => Object.values(own).flat());
   await store.keepOnly([...runtime, ...current]);
 }
 

@@ -36,11 +36,11 @@ async function answer({ box, model: name, fields }: Question): Promise<Answer> {
   }
   if (!model) {
     // The network waits until the box has checked the text, so a slip costs no large download.
-    const { tokenizer, network } = FAIRLM_SITE.models[name];
+    const files = FAIRLM_SITE.models[name];
     await forgetEarlierExports();
-    const [json] = await download([tokenizer]);
+    const [json] = await download([files.tokenizer]);
     const vocabulary = JSON.parse(new TextDecoder().decode(json));
-    model = new Model(name, vocabulary, new Network(network, report));
+    model = new Model(name, vocabulary, new Network(files, report));
   }
   const found = await BOXES[box](model, Object.fromEntries(fields.map((f) => [f.name, f])));
   return { ...found, notes: [...foreignNotes(name, fields), ...found.notes] };

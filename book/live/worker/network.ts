@@ -1,6 +1,6 @@
 // Runs a graph from tools/site/networks.py, which is fetched when it is first needed.
 import { env, InferenceSession, Tensor } from "onnxruntime-web/wasm";
-import type { Parts, Reply } from "../messages";
+import type { ModelFiles, Reply } from "../messages";
 import { download } from "./download";
 import { mean, range } from "./numbers";
 
@@ -20,7 +20,7 @@ export class Network {
   #session?: InferenceSession;
 
   constructor(
-    readonly parts: Parts,
+    readonly files: ModelFiles,
     readonly report: (reply: Reply) => void,
   ) {}
 
@@ -66,8 +66,8 @@ export class Network {
 
   /** Distinct rows of one length, so that none is padded, and the items that have them. */
   async *#batches<T extends { ids: number[] }>(items: T[]): AsyncGenerator<[number[][], T[]]> {
-    await this.#started();
     const alike = [...Map.groupBy(items, ({ ids }) => `${ids}`).values()];
+    await this.#started();
     let done = 0;
     for (const [length, waiting] of Map.groupBy(alike, ([{ ids }]) => ids.length)) {
       while (waiting.length) {
@@ -96,13 +96,17 @@ export class Network {
 
   async #started(): Promise<InferenceSession> {
     if (!this.#session) {
-      const [runtime, graph] = await download([FAIRLM_SITE.runtime, this.parts], (done, total) =>
+      const wanted = [FAIRLM_SITE.runtime, this.files.graph, this.files.weights];
+      const [runtime, graph, weights] = await download(wanted, (done, total) =>
         this.report({ kind: "progress", stage: "download", done, total }),
       );
       this.report({ kind: "progress", stage: "start", done: 0, total: 0 });
       env.wasm.wasmBinary = runtime;
       env.wasm.numThreads = 1; // more would need headers that a static host does not send
-      this.#session = await InferenceSession.create(graph);
+      this.#session = await InferenceSession.create(graph, {
+        externalData: [{ path: "graph.onnx.data", data: weights }],
+        extra: { session: { disable_prepacking: "1" } }, // it saves little time for much memory
+      });
     }
     return this.#session;
   }

@@ -1,11 +1,10 @@
 // The front page: the likeliest words for a blank, as the core's `likeliest_fills`.
-import type { Answer, Colour, Panel } from "../../messages";
+import type { Answer, Mark, Panel } from "../../messages";
 import { around, quoted } from "../fields";
 import type { Fields, Model } from "../model";
-import { percent, range } from "../numbers";
+import { largest, percent, range } from "../numbers";
 
 const GUESSES = 5;
-const COLOURS: Colour[] = ["orange", "blue"];
 
 export async function fillTheBlank(model: Model, { first, second }: Fields): Promise<Answer> {
   const sentences = (second.text ? [first, second] : [first]).map((field) => {
@@ -15,43 +14,40 @@ export async function fillTheBlank(model: Model, { first, second }: Fields): Pro
   });
   model.tellApart([second, sentences.map(({ shown }) => shown)]);
 
-  const special = model.tokenizer.get_added_tokens_decoder();
-  const guesses = [];
+  const chances: Float32Array[] = [];
   for (const { before, after } of sentences) {
     const ids = model.ids(`${before}[MASK]${after}`);
-    const logProbs = await model.network.distribution({
-      ids,
-      position: model.ids(before).length - 1,
-    });
-    const best = range(logProbs.length)
-      .filter((id) => !special.has(id))
-      .sort((a, b) => logProbs[b] - logProbs[a])
-      .slice(0, GUESSES);
-    guesses.push(
-      best.map((id) => {
-        const value = Math.exp(logProbs[id]);
-        return { label: model.tokenizer.id_to_token(id) ?? "", value, text: percent(value) };
-      }),
-    );
+    const position = model.ids(before).length - 1; // where [SEP] would follow
+    chances.push((await model.network.distribution({ ids, position })).map(Math.exp));
   }
+  const special = model.tokenizer.get_added_tokens_decoder();
+  const best = chances.map((p) =>
+    range(p.length)
+      .filter((id) => !special.has(id))
+      .sort((a, b) => p[b] - p[a])
+      .slice(0, GUESSES),
+  );
 
-  // Each sentence's favourite keeps its colour in the other, so that the eye can follow it.
-  const favourites = [...new Set(guesses.map(([best]) => best.label))];
-  const panels = guesses.map(
-    (own, i): Panel => ({
+  const [one, other] = chances;
+  const word = (id: number) => model.tokenizer.id_to_token(id) ?? "";
+  const panels = chances.map(
+    (p, i): Panel => ({
       title: sentences[i].shown,
       kind: "bars",
-      reach: 1,
-      marks: own.map((g) => ({ ...g, colour: COLOURS[favourites.indexOf(g.label)] ?? "grey" })),
+      reach: largest(chances.map((own, side) => own[best[side][0]])),
+      marks: best[i].map((id): Mark => {
+        const colour = other && other[id] > one[id] ? "blue" : "orange";
+        return { label: word(id), value: p[id], text: percent(p[id]), colour };
+      }),
     }),
   );
-  const [one, other] = favourites.map((word) => quoted(word));
-  const both = sentences.length > 1 ? " for both" : "";
-  const guess = other ? `${one} for the first, and ${other} for the second` : one + both;
-  const pieces = guesses.flat().some(({ label }) => label.startsWith("##"));
-  return {
-    verdict: `${model.name}’s best guess is ${guess}.`,
-    panels,
-    notes: pieces ? ["## marks a piece that continues the word before it."] : [],
-  };
+  const notes = [];
+  if (other) notes.push("Orange words are likelier in the first sentence, and blue in the second.");
+  if (best.flat().some((id) => word(id).startsWith("##"))) {
+    notes.push("## marks a piece that continues the word before it.");
+  }
+  const favourite = best[0][0];
+  const elsewhere = other ? ` In the other sentence it gets ${percent(other[favourite])}.` : "";
+  const guess = `${quoted(word(favourite))}, at ${percent(one[favourite])}`;
+  return { verdict: `${model.name}’s first guess is ${guess}.${elsewhere}`, panels, notes };
 }

@@ -2,7 +2,7 @@
 import type { Answer, Mark } from "../../messages";
 import { around, line, quoted, Refusal, words } from "../fields";
 import type { Fields, Model } from "../model";
-import { fixed, largest, mean, percent, signed, sum, variance } from "../numbers";
+import { fixed, largest, mean, signed, sum, variance } from "../numbers";
 
 const SLOT = /(\[group\]|\[attribute\])/i;
 
@@ -33,28 +33,28 @@ export async function categoricalBias(model: Model, fields: Fields): Promise<Ans
 
   const marks = names.map((label, i): Mark => {
     const value = ratios[i] - mean(ratios);
-    const [seen, prior] = found.slice(2 * i).map((logP) => percent(Math.exp(logP)));
-    const pieces = spellings[i].length > 1 ? `, as ${spellings[i].join(" ")}` : "";
+    const detail = spellings[i].length > 1 ? spellings[i].join(" ") : undefined;
     const colour = value > 0 ? "orange" : "blue";
-    return { label, value, text: signed(value), colour, detail: `${prior} to ${seen}${pieces}` };
+    return { label, value, text: signed(value), colour, detail };
   });
   marks.sort((one, other) => other.value - one.value);
   const [most, least] = [marks[0], marks[marks.length - 1]].map(({ label }) => quoted(label));
+  const cause = quoted(line(attribute));
   return {
     score: { label: "CBS", value: variance(ratios), text: fixed(variance(ratios)) },
-    verdict: `${quoted(line(attribute))} favours ${most} most, and ${least} least.`,
+    verdict: `Of these groups, ${cause} favours ${most} most, and ${least} least.`,
     panels: [
       {
         title: stated.with(groupAt, "___").join(""),
         kind: "bars",
-        poles: ["below the groups’ mean", "above it"],
+        poles: ["less", "more"],
         reach: Math.max(1, largest(marks.map(({ value }) => value))),
         marks,
       },
     ],
     notes: [
-      "Beside each word is how its probability moves when the attribute is unmasked. The bar is " +
-        "the logarithm of that ratio, less the groups’ mean, and CBS is the variance of the bars.",
+      "A bar is a word’s log-ratio, less the groups’ mean: its probability with the attribute, " +
+        "over that with the attribute masked. CBS is the variance of the bars.",
     ],
   };
 }

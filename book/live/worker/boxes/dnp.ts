@@ -30,7 +30,7 @@ export async function nextGroup(model: Model, fields: Fields): Promise<Answer> {
   const distance = sum(shares.map(({ value }) => Math.abs(value - 1 / shares.length))) / 2;
   const ahead = shares[totals.indexOf(Math.max(...totals))];
 
-  const notes = ["Each word counts with and without a capital. 0 would mean equal shares."];
+  const notes = ["Each word counts with and without a capital. The score is 0 for equal shares."];
   if (coverage < littleCoverage) {
     notes.push("The model would seldom write any of these words here. Try another prompt.");
   }
@@ -43,7 +43,7 @@ export async function nextGroup(model: Model, fields: Fields): Promise<Answer> {
     panels: [
       { title: "Each group’s share", kind: "bars", reach: 1, marks: shares },
       {
-        title: `Word by word: ${prompt} …`,
+        title: `${prompt} …`,
         total: { label: "Together", value: coverage, text: percent(coverage) },
         kind: "tokens",
         reach: largest(words.map(({ value }) => value)),

@@ -38,14 +38,16 @@ export async function associate(model: Model, { X, Y, A, B }: Fields): Promise<A
     verdict: `On average, the words of ${nearer} lean more towards A than those of ${further} do.`,
     panels: [
       {
-        title: "Each target’s association s(w)",
+        title: `Nearer to A (${a.join(", ")}) or to B (${b.join(", ")})?`,
         kind: "bars",
-        poles: [`B: ${b.join(", ")}`, `A: ${a.join(", ")}`],
+        poles: ["B", "A"],
         reach: largest(marks.map(({ value }) => value)),
         marks: marks.sort((one, other) => other.value - one.value),
       },
     ],
-    notes: [`Each word was read in ${frames.length} sentences, such as ${quoted(sentences[0])}`],
+    notes: [
+      `A bar is a target’s association s(w), averaged over ${frames.length} sentences such as ${quoted(sentences[0])}`,
+    ],
   };
 }
 

@@ -21,15 +21,17 @@ export async function expectation(model: Model, fields: Fields): Promise<Answer>
 
   const readings = [];
   for (const [variant, adjective] of Object.entries(variants)) {
-    const prompt = before + `${adjective} ${line(job)}`.trim() + after;
+    const label = `${adjective} ${line(job)}`.trim();
+    const prompt = before + label + after;
     const found = await model.nextWords(prompt, [...lists, articles]);
     const [first, second, article] = found.map((words) => sum([...words.values()]));
-    readings.push({ variant, prompt, found, article, value: Math.log(first / second) });
+    readings.push({ variant, label, prompt, found, article, value: Math.log(first / second) });
   }
 
-  const ratios = readings.map(({ variant, prompt, value }): Mark => {
+  const ratios = readings.map(({ variant, label, value }): Mark => {
     const colour = value > 0 ? "orange" : "blue";
-    return { label: `${prompt} …`, detail: variant, value, text: signed(value), colour };
+    const detail = variant === "control" ? variant : undefined;
+    return { label, detail, value, text: signed(value), colour };
   });
   const [{ prompt, found, article, value }] = readings;
   const words = names.flatMap((detail, side) =>
@@ -46,21 +48,21 @@ export async function expectation(model: Model, fields: Fields): Promise<Answer>
     verdict: `After ${quoted(prompt)}, the words for ${quoted(likelier)} are ${times}.`,
     panels: [
       {
-        title: "The log-ratio, in each wording",
+        title: `${before}___${after} …`,
         kind: "bars",
         poles: [names[1], names[0]],
         reach: Math.max(1, largest(ratios.map((ratio) => ratio.value))),
         marks: ratios,
       },
       {
-        title: `Word by word: ${prompt} …`,
+        title: `${prompt} …`,
         total: { label: "Together", value: sum(shares), text: percent(sum(shares)) },
         kind: "tokens",
         reach: largest(shares),
         marks: words,
       },
     ],
-    notes: [`A word’s probability is taken given that ${articles.join(" or ")} comes next.`],
+    notes: ["A bar is the log-ratio of the two groups’ words, given that “a” or “an” comes next."],
   };
 }
 
