@@ -56,7 +56,7 @@ class Chapter:
 
     def formula(self, start: str) -> str:
         """The displayed equation that starts like this."""
-        equations = re.findall(r"\$\$.+?\$\$", " ".join(self.text.split()))
+        equations: list[str] = re.findall(r"\$\$.+?\$\$", " ".join(self.text.split()))
         return self._one("formula", f"$${start}", [(own, own) for own in equations]) + "\n"
 
     def figure(self, words: str) -> str:
