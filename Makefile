@@ -6,13 +6,23 @@ ONE_THREAD := OMP_NUM_THREADS=1
 # papermill starts the kernel named "python", which must be this environment's.
 export PATH := $(CURDIR)/$(BIN):$(PATH)
 
-.PHONY: book lab notebooks prose instructor lint test test-code test-chapters test-quick test-full
+# Without Node.js, `make test` leaves out the scripts' linter and the site, whose tests then skip.
+NPM := $(shell command -v npm)
+PACKAGES := book/live/node_modules/.package-lock.json
+
+.PHONY: book site site-files lab notebooks prose instructor lint test test-code test-chapters test-quick test-full
 
 book: .venv/installed ## Render the book from the committed outputs
 	rm -rf _build
 	$(BIN)/jupyter-book build . --warningiserror --nitpick --keep-going --quiet
 	$(BIN)/python -m tools.slides
 	@echo "Open $(CURDIR)/_build/html/index.html"
+
+site: site-files ## Add the models that answer in the page, and serve the book to this computer
+	$(BIN)/python -m tools.site serve
+
+site-files: $(PACKAGES) .venv/site book ## The same in _build/site, without serving it
+	$(BIN)/python -m tools.site build
 
 lab: .venv/installed ## Open the chapters in JupyterLab
 	$(BIN)/jupyter lab notebooks
@@ -26,18 +36,19 @@ prose: .venv/installed ## Update the notebooks after an edit that changes no cod
 
 instructor: .venv/instructor ## Add nbgrader, to release and grade the assignments
 
-lint: .venv/installed
+lint: .venv/installed $(if $(NPM),$(PACKAGES))
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	$(if $(NPM),npm --prefix book/live run lint,@echo "No Node.js, so the scripts were not linted.")
 
 test: .venv/instructor ## Everything but the full-size checks
 	$(MAKE) -j$(JOBS) lint book
 	$(MAKE) --assume-old=book test-code
 	$(MAKE) test-chapters
 
-test-code: book .venv/instructor
+test-code: book .venv/instructor $(if $(NPM),site-files)
 	$(ONE_THREAD) $(BIN)/pytest -n $(JOBS) -m "not full"
 
 test-chapters: .venv/instructor
@@ -54,6 +65,14 @@ test-full: .venv/instructor ## Published numbers at full size
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
+
+.venv/site: .venv/installed
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[site]"
+	touch $@
+
+$(PACKAGES): book/live/package-lock.json
+	$(if $(NPM),,$(error The site needs Node.js 20 or later, with npm. `make book` does not))
+	npm --prefix book/live ci --ignore-scripts --no-audit --no-fund
 
 .venv/instructor: .venv/installed
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[instructor]"

@@ -3,7 +3,7 @@ author: The fairlm contributors
 copyright: "2026"
 only_build_toc_files: true
 # only_build_toc_files does not look inside hidden folders.
-exclude_patterns: [_build, ".*", "**.ipynb_checkpoints"]
+exclude_patterns: [_build, ".*", "**.ipynb_checkpoints", book/live]
 
 execute:
   execute_notebooks: "off"
@@ -24,6 +24,7 @@ sphinx:
     tools.references: .
     offline: book/_ext
     from_code: book/_ext
+    live: book/_ext
     quiz_pages: book/_ext
     repository: book/_ext
     search_names: book/_ext

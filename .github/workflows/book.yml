@@ -41,7 +41,7 @@ jobs:
       - run: .ci/run
       - uses: actions/upload-pages-artifact@v5
         with:
-          path: _build/html
+          path: _build/site
       - uses: actions/upload-artifact@v7
         with:
           name: notebooks
