@@ -53,6 +53,13 @@ parts:
   - caption: For a course
     chapters:
       - file: course/assignments
+        sections:
+          - file: course/student/embeddings
+          - file: course/student/probabilities
+          - file: course/student/classifiers
+          - file: course/student/generation
+          - file: course/student/translation
+          - file: course/student/final_audit
       - file: course/guide
       - file: course/marking
   - caption: Checking the numbers

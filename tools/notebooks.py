@@ -22,6 +22,7 @@ import typer
 from fairlm_core import catalog
 from fairlm_core.datasets import fetch
 from tools.folded_code import expanded
+from tools.preparation import with_assignment
 from tools.quizzes import with_quiz
 from tools.references import cited
 from tools.set_up_cell import set_up_cell
@@ -88,6 +89,7 @@ def read_source(name: str) -> Notebook:
     for cell in source.cells:
         if cell.cell_type == "markdown":
             cell.source = expanded(cited(cell.source, NOTEBOOKS.name), name)
+            cell.source = with_assignment(cell.source, name)
     source.cells = with_quiz(source.cells, name)
     source.cells.insert(1, set_up_cell(chapter=True))  # below the title
     return source
