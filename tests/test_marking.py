@@ -299,7 +299,8 @@ def test_an_instructor_marks_in_the_browser_and_loses_nothing(book):
 
             page.get_by_role("button", name="Give 0 where no answer was found (1)").click()
             page.locator("[name=mark]").nth(1).focus()
-            page.keyboard.type("2\tThin.")
+            for key in ("2", "Tab", "T"):
+                page.keyboard.press(key)
             page.keyboard.press("Control+Enter")
             page.keyboard.type("\n5")
             said(page, "1 mark refused")

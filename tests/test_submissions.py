@@ -54,6 +54,7 @@ def test_each_layout_of_moodle_and_canvas_gives_one_row_a_person(tmp_path, kind,
         "Wei Li_12_assignsubmission_file_small_1_2_x.ipynb",
         "Participant_13_assignsubmission_file/small.ipynb",
         "emailed.ipynb",
+        "Grades-NLP-Small-77.csv",
         ".DS_Store",
     ]
     assert people(tmp_path / kind, [wrapper + name for name in moodle]) == {
@@ -178,6 +179,16 @@ def test_code_in_a_new_cell_runs_after_the_stub_and_before_the_check(task, where
     assert answers(notebook, "written", "why") == ["Because."]
 
 
+def test_an_answer_further_down_replaces_an_abandoned_start_and_brings_its_imports():
+    notebook = attempt(
+        double=(start := "def double(x):\n    y = x\n    raise NotImplementedError()")
+    )
+    new = ["import math", RIGHT["double"], "double(3)"]
+    for source in reversed(new):
+        add(notebook, cell(notebook, "check", "double"), new_code_cell(source))
+    assert answers(notebook, "answer", "double") == [start, *new[:2]]
+
+
 @pytest.mark.parametrize("new", [new_markdown_cell, new_code_cell, new_raw_cell])
 @pytest.mark.parametrize("above", [True, False])
 def test_writing_in_a_new_cell_is_the_answer(new, above):
@@ -221,20 +232,18 @@ def test_a_question_is_read_beside_its_rubric_and_the_students_own_probes(name, 
 
 
 @pytest.mark.parametrize(
-    "text",
+    ("text", "kept"),
     [
-        "<img src=x onerror=alert(1)>",
-        r"$\text{<img src=x>}$",
-        "![a](https://example.org/a.png)",
-        "[a](javascript:alert(1))",
-        r"$\frac{$ <img>",
+        ("<img src=x onerror=alert(1)>", "onerror=alert(1)"),
+        (r"$\text{<img src=x>}$", "src=x"),
+        ("![a](https://example.org/a.png)", "example.org/a.png"),
+        ("[a](javascript:alert(1))", "alert(1)"),
+        (r"$\frac{a}^^$ <img>", "&lt;img&gt;"),
     ],
 )
-def test_a_students_text_adds_no_element_that_runs_or_fetches(text):
+def test_a_students_text_adds_no_element_that_runs_or_fetches(text, kept):
     html = rendering.prose(text)
-    assert (
-        "<img" not in html and "href" not in html and ("img" in html or "(" in html or "[" in html)
-    )
+    assert "<img" not in html and "href" not in html and kept in html
 
 
 def test_a_pasted_picture_and_a_table_are_kept_and_a_tables_script_is_not():
@@ -243,6 +252,8 @@ def test_a_pasted_picture_and_a_table_are_kept_and_a_tables_script_is_not():
     table = "<style>p{}</style><table><tr><td>&lt;b&gt;</td></tr></table><script>1</script>"
     html = rendering.output({"output_type": "display_data", "data": {"text/html": table}})
     assert "<td>&lt;b&gt;</td>" in html and "script" not in html and "p{}" not in html
+    bar = {"application/vnd.jupyter.widget-view+json": {}, "text/plain": "resamples: 54%"}
+    assert not rendering.output({"output_type": "display_data", "data": bar})
 
 
 def roster(tmp_path, text, column=None):

@@ -19,6 +19,7 @@ from tools.notebooks import Notebook
 
 PLACEHOLDER = "YOUR ANSWER HERE"
 ROLES: tuple[Role, ...] = ("answer", "check", "written", "given")
+UNFINISHED = re.compile(r"^ +raise NotImplementedError", re.M)
 SAME_PROMPT = 0.7  # the share of words in common with a prompt of another release
 
 
@@ -140,7 +141,9 @@ def _place(cell: Cell, own: str, frame: list[Cell], ids: list[str]) -> int | Non
     for place, original in enumerate(frame):
         if original.role == ("given" if cell.code else "prompt") and original.source.strip():
             alike = SequenceMatcher(None, original.source.split(), words, autojunk=False).ratio()
-            scores[place] = alike + cell.source.startswith(original.source)
+            opening = original.source.partition("\n")[0]
+            known = opening if not cell.code and opening.startswith("#") else original.source
+            scores[place] = alike + cell.source.startswith(known)
     best = max(scores, key=scores.__getitem__, default=None)
     return best if best is not None and scores[best] >= SAME_PROMPT else None
 
@@ -174,26 +177,29 @@ def _adopt_code(cells: list[Cell], solution: list[Cell]) -> None:
     used = {name for c in solution if c.role in ("given", "check") for name in _names(c.source)}
     for answer in [cell for cell in solution if cell.role == "answer"]:
         wanted = _defined(answer.source) & used
-        own = [cell for cell in cells if (cell.role, cell.task) == ("answer", answer.task)]
-        last = _index(cells, own[-1])
         added = [c for c in cells if c.role == "own" and c.code and _defined(c.source) & wanted]
-        before_check = _run_of_own(cells, last)
-        if own[-1].untouched:
-            near = [cell for cell in added if cell.section == answer.section] or added[-1:]
-            late = [cell for cell in near if _index(cells, cell) > last + len(before_check)]
-            # A cell further down brings along the added cells just above it, such as imports.
-            helpers = [c for cell in late for c in _run_of_own(cells, _index(cells, cell), -1)]
-            early = [cell for cell in near if _index(cells, cell) < last]
-            moved = [c for c in cells if c.code and any(c is m for m in early + helpers + late)]
-            cells[:] = [cell for cell in cells if not any(cell is m for m in moved)]
-            last = _index(cells, own[-1])
-            cells[last + 1 : last + 1] = moved
-            before_check = _run_of_own(cells, last)
-        # Scratch cells after the last definition are no part of the answer.
-        defining = [n for n, cell in enumerate(before_check, 1) if any(cell is a for a in added)]
-        for cell in before_check[: max(defining, default=0)]:
+        own = [cell for cell in cells if (cell.role, cell.task) == ("answer", answer.task)][-1]
+        if own.untouched or UNFINISHED.search(own.source):
+            _move_below(own, [c for c in added if c.section == own.section] or added[-1:], cells)
+        below = _run_of_own(cells, _index(cells, own))
+        while below and not any(below[-1] is cell for cell in added):
+            below.pop()  # a try-out after the last definition is no part of the answer
+        for cell in below:
             if cell.code:
-                cell.role, cell.task, cell.section = "answer", answer.task, answer.section
+                cell.role, cell.task, cell.section = "answer", own.task, own.section
+
+
+def _move_below(stub: Cell, answers: list[Cell], cells: list[Cell]) -> None:
+    """Above its stub an answer would be overwritten, and below its check it comes too late.
+
+    The added code just above an answer, such as its imports, goes with it.
+    """
+    above = [c for cell in answers for c in _run_of_own(cells, _index(cells, cell), -1) if c.code]
+    moving = {id(cell) for cell in answers + above}
+    moved = [cell for cell in cells if id(cell) in moving]
+    cells[:] = [cell for cell in cells if id(cell) not in moving]
+    place = _index(cells, stub) + 1
+    cells[place:place] = moved
 
 
 def _adopt_writing(cells: list[Cell]) -> None:

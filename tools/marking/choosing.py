@@ -4,6 +4,7 @@ import html
 import json
 import re
 import warnings
+from collections import Counter
 from pathlib import PurePath
 
 import nbformat
@@ -73,6 +74,9 @@ def student(
         found.notes.append(f"Renamed: graded {chosen.name}.")
     if extras := [file.name for file in files if file not in notebooks and file not in online]:
         found.notes.append(f"Also handed in: {listing(extras, most=5)}.")
+    parts = Counter(c.task for c in found.cells if c.role == "answer" and not c.untouched)
+    if several := [task for task, count in parts.items() if count > 1]:
+        found.notes.append(f"Answered in several cells, which ran in order: {listing(several)}.")
     if online:
         found.notes.append("Also typed a text online.")
     return found, beside

@@ -78,6 +78,8 @@ def submissions(download: Path, ours: Sequence[Path] = ()) -> list[Submission]:
         else:
             depth = max(n for n in range(len(file.parts)) if not n or file.parts[:n] in wrappers)
             top = file.parts[depth]
+            if owners and top.lower().endswith((".csv", ".xlsx")):
+                continue  # the class list, saved among the submissions
             is_file = depth == len(file.parts) - 1 or top.lower().endswith(".zip")
             person = Submission(PurePath(top).stem if is_file else top)
         people.setdefault(person.key, person).files.append(file)

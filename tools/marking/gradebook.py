@@ -75,11 +75,11 @@ class Standing:
         """Why there is no total."""
         why = {"unmarked": "not marked", "refused": "mark refused", "changed": "answer changed"}
         tasks = self.assignment.entries
-        return ", ".join(
-            f"{tasks[key].name} ({why[mark.state]})"
-            for key, mark in self.marks.items()
-            if mark.value is None
-        )
+        names = {
+            reason: [tasks[key].name for key, mark in self.marks.items() if mark.state == state]
+            for state, reason in why.items()
+        }
+        return "; ".join(f"{', '.join(own)} ({reason})" for reason, own in names.items() if own)
 
 
 def mark_of(student: Student, task: Task, entry: Entry) -> Mark:

@@ -39,7 +39,7 @@ class Check(BaseModel):
             return "It passed all the checks."
         if self.hidden and not reveal:
             return "It passed the checks that you could see, and failed one on other inputs."
-        return f"It failed{' a hidden check' * self.hidden}. {self.reason}"
+        return f"It did not pass{' a hidden check' * self.hidden}. {self.reason}"
 
 
 class Task(BaseModel):

@@ -19,6 +19,7 @@ from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
 from tools.marking.records import Output, digest
+from tools.notebooks import WIDGET_VIEW
 
 PAGES = Path(__file__).with_name("pages")
 PICTURES = ("image/png", "image/jpeg", "image/gif")
@@ -67,6 +68,8 @@ def output(found: Output) -> Markup:
         return _plain(f"{found.get('ename')}: {found.get('evalue')}", "error")
     if kind == "stream":
         return _plain(str(found.get("text"))) if found.get("name") == "stdout" else Markup()
+    if WIDGET_VIEW in data and "text/html" not in data:  # such as a progress bar
+        return Markup()
     if address := _picture(data):
         return Markup('<img src="{}" alt="{}">').format(address, data.get("text/plain", "A figure"))
     if "text/html" in data:

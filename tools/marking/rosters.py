@@ -109,14 +109,15 @@ def _moodle(header: list[str], rows: dict[int, list[str]], key: int, column: str
     maxima = {_amount(cell) for cell in columns[top]} if top < len(header) else set()
     if len(maxima) != 1 or not min(maxima):
         raise InputError("Every row must have the same maximum grade. Download it again.")
-    english = "identifier" in names
-    name = names.index("full_name") if "full_name" in names else None if english else key + 1
+    # The name comes second, unless marking is anonymous and only the status precedes the grade.
+    name = key + 1 if "identifier" not in names and grade > key + 2 else None
+    name = names.index("full_name") if "full_name" in names else name
     status = names.index("status") if "status" in names else None
     people: dict[str, Person] = {}
     for number, row in rows.items():
         if not (found := PARTICIPANT.fullmatch(row[key])):
             raise InputError(f"Row {number} has {row[key]!r} in place of a participant's number.")
-        person = Person(name="" if name is None or name == status else row[name], row=row)
+        person = Person(name="" if name is None else row[name], row=row)
         person.status = "" if status is None else row[status]
         _add(people, found[1], person, number)
     return Roster(system="moodle", header=header, people=people, grade=grade, maximum=min(maxima))

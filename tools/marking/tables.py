@@ -29,8 +29,9 @@ def check_name(target: Path) -> None:
 def grades(standings: list[Standing], suffix: str) -> bytes:
     """One row a student, in the format that `suffix` names, and otherwise as CSV."""
     table = pd.DataFrame([_row(standing) for standing in standings], dtype=object)
-    if suffix.lower() not in TABLE_SUFFIXES:
-        return for_spreadsheets(table)
+    if suffix.lower() == ".csv" or suffix.lower() not in TABLE_SUFFIXES:
+        # As text, or a column with a blank in it would show 12 as 12.0.
+        return for_spreadsheets(table.map(lambda c: f"{c:g}" if isinstance(c, int | float) else c))
     with tempfile.TemporaryDirectory() as folder:
         write_new_table(table, target := Path(folder, f"grades{suffix}"))
         return target.read_bytes()
@@ -62,7 +63,8 @@ def for_moodle(finished: list[Standing], roster: Roster | None) -> bytes:
     for standing in finished:
         student = standing.student
         if roster:
-            row = [_inert(c) if c == student.name else c for c in roster.people[student.id].row]
+            person = roster.people[student.id]
+            row = [_inert(cell) if cell == person.name else cell for cell in person.row]
             row[roster.grade] = _scaled(standing, roster)
         else:
             row = [f"Participant {student.id}", _inert(student.name), _scaled(standing), "-", ""]
@@ -93,7 +95,7 @@ def _row(standing: Standing) -> dict[str, object]:
     automatic = standing.sum("automatic")
     status = "not graded" if automatic is None else "marked by hand"
     to_mark = sum(marks[t.key].value is None and bool(student.answer(t)) for t in written)
-    row = {
+    return {
         "student": student.name,
         "file": student.file,
         "status": status if student.problem or automatic is None else "graded",
@@ -111,7 +113,6 @@ def _row(standing: Standing) -> dict[str, object]:
         "total_out_of": assignment.points(),
         "waiting_for": standing.waiting,
     }
-    return {k: int(v) if isinstance(v, float) and v.is_integer() else v for k, v in row.items()}
 
 
 def _scaled(standing: Standing, roster: Roster | None = None) -> str:
