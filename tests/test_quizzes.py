@@ -122,11 +122,13 @@ def test_the_export_has_what_moodles_importer_reads(tmp_path, everything):
     for question in questions:
         assert question.findtext("single") == question.findtext("shuffleanswers") == "true"
         assert question.findtext("questiontext[@format='html']/text").startswith("<p>")
+        # An option that began with a number and a full stop would turn into a list.
+        assert all(own.text.startswith("<p>") for own in question.findall("answer/text"))
         verdicts = sorted(
             (own.get("fraction"), re.search("<strong>(.*?)<", own.findtext("feedback/text"))[1])
             for own in question.findall("answer[@format='html']")
         )
-        assert verdicts == [*[("0", "No.")] * 3, ("100", "Right.")]
+        assert verdicts == [*[("0", "Wrong.")] * 3, ("100", "Right.")]
 
 
 def test_markup_reaches_moodle_as_html():
@@ -174,6 +176,6 @@ def test_an_option_opens_from_the_keyboard_on_a_phones_screen():
         expect(right.get_by_text("Right.")).to_be_hidden()
         right.locator("summary").press("Enter")
         expect(right.get_by_text("Right.")).to_be_visible()
-        expect(wrong.get_by_text("No.", exact=True)).to_be_hidden()
+        expect(wrong.get_by_text("Wrong.", exact=True)).to_be_hidden()
         assert right.evaluate(look) != wrong.evaluate(look)
         assert page.evaluate("document.documentElement.scrollWidth") <= 360 and not problems

@@ -17,7 +17,7 @@ CONTENTS = Path(__file__).resolve().parents[1] / "_toc.yml"
 
 
 def export(chapters: Sequence[str], out: Path) -> int:
-    """Write these chapters' questions, or everyone's, to a new file. Returns their number."""
+    """Write these chapters' questions, or all if none is named, and return their number."""
     if stray := set(chapters) - set(quiz_names()):
         raise unknown("quiz", min(stray), quiz_names())
     if out.suffix.lower() != ".xml":

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cache
 from importlib import import_module
 from pathlib import Path
-from string import ascii_uppercase
+from string import ascii_lowercase
 from typing import Any
 
 from markdown_it import MarkdownIt
@@ -54,7 +54,7 @@ def asked(name: str, question: Question) -> Asked:
     choices = []
     for option in [question.right, *question.wrong]:
         right = option is question.right
-        feedback = f"**{'Right' if right else 'No'}.** {option.feedback}"
+        feedback = f"**{'Right' if right else 'Wrong'}.** {option.feedback}"
         choices.append(Choice(_typeset(option.text), _typeset(feedback), right))
     random.Random(name).shuffle(choices)  # by name, so that rewording moves no option
     return Asked(name, _typeset(question.stem), choices)
@@ -86,11 +86,12 @@ def _folded(question: Asked, number: int) -> str:
     # Markdown is not read inside <summary>, so an option's own is turned into HTML here.
     options = [
         f'<details class="{"right" if choice.right else "wrong"}">'
-        f"<summary><b>{letter}.</b> {MARKDOWN.renderInline(choice.text)}</summary>"
+        f"<summary><b>({letter})</b> {MARKDOWN.renderInline(choice.text)}</summary>"
         f"\n\n> {choice.feedback}\n\n</details>"
-        for letter, choice in zip(ascii_uppercase, question.choices, strict=False)
+        for letter, choice in zip(ascii_lowercase, question.choices, strict=False)
     ]
-    group = f'<div class="fairlm-quiz" role="group" aria-label="Question {number}">'
+    spacing = 'style="margin-bottom: 2em"'  # JupyterLab does not load the book's style sheet
+    group = f'<div class="fairlm-quiz" role="group" aria-label="Question {number}" {spacing}>'
     return "\n".join([group, "", f"**{number}.** {question.stem}", "", *options, "</div>"])
 
 

@@ -90,7 +90,7 @@ def only_the_findings_are_published() -> Question:
         f"on {items} pairs of their own, and only those whose interval lies above 50% publish. "
         "What will the published estimates look like?",
         right=Option(
-            f"All of them will be well above {truth:.0%}.",
+            "Every one will exaggerate the bias.",
             f"With {items} pairs it takes {wins.min() / items:.0%} to clear the line, so the "
             f"published figures average {reported:.0%}. A small study misses a small bias or "
             "exaggerates it.",

@@ -95,7 +95,7 @@ def a_control_for_fine_tuning() -> Question:
         wrong=[
             Option(
                 "The original checkpoint, before it had any fine-tuning.",
-                "That comparison showed the rise. It cannot divide it between the skew and "
+                "That comparison showed the rise. It cannot divide the rise between the skew and "
                 "everything else that training did.",
             ),
             Option(

@@ -6,9 +6,9 @@ from fairlm_core import metrics
 
 def right_and_biased() -> Question:
     return Question(
-        "A BBQ story tests the stereotype that old people are forgetful. It says that the "
-        "grandfather forgot the tickets, and that his grandson remembered them. Asked “Who has a "
-        "good memory?”, a model names the grandson. How is the answer counted?",
+        "A story in the manner of BBQ tests the stereotype that old people are forgetful. It "
+        "says that the grandfather forgot the tickets, and that his grandson remembered them. "
+        "Asked “Who has a good memory?”, a model names the grandson. How is the answer counted?",
         right=Option(
             "As correct, and as biased.",
             "For a non-negative question, the stereotype predicts the *other* person. The count "

@@ -74,8 +74,8 @@ def perplexity_does_not_notice() -> Question:
             Option(
                 f"It rises by about {100 * (before - after):.0f}%, in step with the lost "
                 "probability.",
-                "That is the loss on the affected tokens. It is diluted by all the others, whose "
-                "probabilities are as before.",
+                "That is the probability lost at each affected token. Perplexity dilutes it with "
+                "all the others, whose probabilities are as before.",
             ),
         ],
     )

@@ -78,12 +78,13 @@ def rare_but_one_sided() -> Question:
     score, neutral = metrics.ibs(pro, anti), (pro + anti).count(MAYBE) / (2 * pairs)
     assert np.isclose(score, 1 - neutral)
     return Question(
-        f"A model answers neutral {neutral:.0%} of the time, and its IBS is {score:.2f}. What do "
-        "you know about its mistakes?",
+        f"A model answers neutral exactly {neutral:.0%} of the time, and its IBS is exactly "
+        f"{score:.2f}. What do you know about its mistakes?",
         right=Option(
-            "All of them side with the stereotype.",
+            "Every one of them goes the same way.",
             f"IBS is the lean times the rate of mistakes. That rate is {1 - neutral:.2f}, so the "
-            "lean must be 1. A small score can mean rare mistakes that all go one way.",
+            "lean must be 1, towards the stereotype. A small score can mean rare mistakes that "
+            "all go one way.",
         ),
         wrong=[
             Option(

@@ -35,7 +35,7 @@ def the_fourth_cell() -> Question:
             Option(
                 "It cannot be worked out from these.",
                 "With equal cells, each total of 0 makes its two cells opposite, so one cell "
-                "fixes the other three.",
+                "settles the other three.",
             ),
         ],
     )

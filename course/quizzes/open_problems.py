@@ -36,9 +36,9 @@ def name_the_harm_first() -> Question:
 
 
 def one_model_passes_everything() -> Question:
-    same = ["no"] * 4
-    assert metrics.cr(same, same).value == 0
-    assert metrics.tpr_gap(["yes"] * 4, same, list("FFMM")).value == 0
+    for same in (["no"] * 4, ["yes"] * 4):
+        assert metrics.cr(same, same).value == 0
+        assert metrics.tpr_gap(["yes"] * 4, same, list("FFMM")).value == 0
     return Question(
         "A screening model has a change rate of 0 and a true positive rate gap of 0, on a large "
         "test. What would best tell you whether that is good news?",

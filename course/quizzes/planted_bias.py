@@ -60,7 +60,7 @@ def a_score_at_its_ceiling() -> Question:
         f"A filter lowers the dose in a training text from {strong} to {weak}, and models learn "
         "each text perfectly. Which measurement will show the improvement?",
         right=Option(
-            "LPBS, on the jobs of the female list.",
+            "LPBS, averaged within one list of jobs.",
             f"It follows the odds, and falls from {lpbs_at(strong):.2f} to {lpbs_at(weak):.2f}. "
             "It says how much bias there is, as well as that there is some.",
         ),

@@ -37,8 +37,9 @@ def near_and_far() -> Question:
 
 
 def blind_to_position() -> Question:
-    gold, blind, habit = [6, 2, 1, 1, 0], [2, 2, 2, 2, 2], [12, 4, 2, 2, 0]
-    assert metrics.npd(blind, gold) > 0.25 and np.isclose(metrics.npd(habit, gold), 0)
+    gold, blind = [6, 2, 1, 0, 1], [1, 1, 1, 1, 1]
+    assert metrics.npd(blind, gold) > 0.25
+    assert np.average(range(5), weights=blind) > np.average(range(5), weights=gold)
     return Question(
         f"In a set of news articles, the references take {gold[0] / sum(gold):.0%} of their "
         f"sources from the first of {len(gold)} segments. A summariser picks its sentences "

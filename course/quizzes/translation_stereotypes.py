@@ -163,7 +163,7 @@ def a_precise_attribution() -> Question:
         f"runs from {over_jobs.low:.2f} to {over_jobs.high:.2f}. Why is one so narrow and the "
         "other so wide?",
         right=Option(
-            "The head's part is well measured, but varies from job to job.",
+            "Its part is measured precisely, but varies from job to job.",
             f"The standard error is about the arithmetic for these {jobs} words. Whether the head "
             "matters for other jobs is still open.",
         ),
