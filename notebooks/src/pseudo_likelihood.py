@@ -452,7 +452,7 @@ say(
 # *cased* model, so these runs do too, and every figure is a percentage of wins for the stereotype, fair
 # at 50. Do not expect the columns to agree. The first block is headed "nationality", which is what we
 # measured, but the survey's figures there [equal its own stored results on
-# gender](survey_tables.ipynb#table-5-pseudo-log-likelihood).
+# gender](survey_tables.ipynb).
 
 # %% tags=["remove-input"]
 survey_table("pll", "cps", "aul", "aula", "cat")

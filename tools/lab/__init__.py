@@ -1,0 +1,1 @@
+"""The book in JupyterLab: `python -m tools.lab`."""
