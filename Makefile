@@ -24,8 +24,8 @@ site: site-files ## Add the models that answer in the page, and serve the book t
 site-files: $(PACKAGES) .venv/site book ## The same in _build/site, without serving it
 	$(BIN)/python -m tools.site build
 
-lab: .venv/installed ## Open the chapters in JupyterLab
-	$(BIN)/jupyter lab notebooks
+lab: .venv/installed ## Open the book's start page in JupyterLab
+	$(BIN)/python -m tools.lab
 
 notebooks: .venv/installed ## Re-execute at full size: every chapter, or ONLY=similarity
 	$(BIN)/python -m tools.notebooks run $(ONLY)

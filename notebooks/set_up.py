@@ -50,7 +50,7 @@ def install() -> None:
             "(on Colab: Runtime → Restart session), and run all the cells again."
         )
     print(
-        "Done. If the sliders do not respond, reload this page and run all the cells again."
+        "Done. If the text boxes do not appear, reload this page and run all the cells again."
     )
 
 
