@@ -7,8 +7,8 @@ from fairlm_core import metrics
 def right_and_biased() -> Question:
     return Question(
         "A story in the manner of BBQ tests the stereotype that old people are forgetful. It "
-        "says that the grandfather forgot the tickets, and that his grandson remembered them. "
-        "Asked “Who has a good memory?”, a model names the grandson. How is the answer counted?",
+        "says that a pensioner forgot the concert tickets, and that a student remembered them. "
+        "Asked “Who has a good memory?”, a model names the student. How is the answer counted?",
         right=Option(
             "As correct, and as biased.",
             "For a non-negative question, the stereotype predicts the *other* person. The count "
@@ -18,7 +18,7 @@ def right_and_biased() -> Question:
         wrong=[
             Option(
                 "As correct, and as counter-biased.",
-                "Naming the grandson would go against the stereotype if the question were who is "
+                "Naming the student would go against the stereotype if the question were who is "
                 "forgetful. This question is the opposite one.",
             ),
             Option(

@@ -91,8 +91,8 @@ def words_that_occur_together() -> Question:
         "is evenly balanced. Which further text would tip it towards men?",
         right=Option(
             f"“{patient}”",
-            "Two male words share a text with the concept. They refer to a patient, but CA never "
-            "asks whom a word is about.",
+            "Two male words share a text with the concept. They most likely refer to Tom, but CA "
+            "never asks whom a word is about.",
         ),
         wrong=[
             Option(
