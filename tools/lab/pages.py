@@ -8,6 +8,7 @@ from functools import cache
 from urllib.parse import urlparse
 
 from book._ext import from_code
+from tools import references
 from tools.lab import contents, own_work
 from tools.lab.contents import ROOT
 from tools.quizzes import as_markdown, quiz_names
@@ -48,7 +49,10 @@ def plain(path: str) -> str:
         text = HTML_LINK.sub(relink, MARKDOWN_LINK.sub(relink, text))
         return re.sub(r"^#+ (.+)", _anchored, text, flags=re.M)
 
-    *pieces, last = FENCE.split(filled(path))
+    page = filled(path)
+    if path != str(references.PAGE):
+        page = references.cited(page, posixpath.dirname(path))
+    *pieces, last = FENCE.split(page)
     shown = []
     for before, kind, body in zip(pieces[::3], pieces[1::3], pieces[2::3], strict=True):
         directive = DIRECTIVES.get(kind)
