@@ -41,7 +41,7 @@ def error_of(source, names):
 
 
 class Worked:
-    """The solution, run once. `attempt` then changes one answer, and runs every check again."""
+    """The solution, run once. `attempt` then changes one answer, and runs the checks from there on."""
 
     def __init__(self, name):
         notebook = assignments.solution(name)
@@ -62,5 +62,6 @@ class Worked:
         for source in [answered(own.source, answer), *(cell.source for cell in between)]:
             error_of(source, names)
         visible = error_of(HIDDEN.sub("", check.source), names)
-        errors = {other: error_of(cell.source, names) for other, cell in self.checks.items()}
+        later = list(self.checks)[list(self.checks).index(task) :]
+        errors = {other: error_of(self.checks[other].source, names) for other in later}
         return visible, {other: error for other, error in errors.items() if error}

@@ -12,6 +12,7 @@ from course_answers import STUB, Worked, filled_in
 from course_mistakes import FITS_THE_VISIBLE_CHECKS, UNUSUAL_BUT_RIGHT, WRONG
 
 from fairlm_core import catalog
+from fairlm_core.metrics import similarity
 from tools import assignments, notebooks, preparation
 from tools.assignments import marked_cells
 
@@ -72,6 +73,7 @@ def misjudged(worked, name, task):
 def test_a_wrong_answer_gets_its_own_message_and_loses_only_its_task(name, monkeypatch):
     monkeypatch.setenv("NBGRADER_EXECUTION", "test")  # which leaves out the long audit
     worked = Worked(name)
+    monkeypatch.setattr(similarity, "_p_value", lambda *_: 1.0)  # slow, and no check reads it
     assert [found for task in worked.checks for found in misjudged(worked, name, task)] == []
 
 

@@ -76,7 +76,7 @@ def run_all():
                 content = message["content"]
                 shown[request] += content.get("text", "") + content.get("ename", "")
                 idle += content.get("execution_state") == "idle"
-        return statuses, [" ".join(re.sub(r"\x1b\[.*?m", "", t).split()) for t in shown.values()]
+        return statuses, [" ".join(text.split()) for text in shown.values()]
 
     yield run
     client.stop_channels()
@@ -98,13 +98,13 @@ def test_no_error_stops_a_student_and_every_error_reaches_the_grader(run_all, tm
     expected = [
         "✗ Twice three is six.$",
         "✓ This check passed.$",
-        r"✗ This cell stopped with an error\..*assert double\(4\) == 8",
+        r"✗ This cell stopped with AssertionError line 2: assert double\(4\) == 8$",
         "✗ Not answered yet: this cell",
         "✗ Line 1 needs `words`, which does not exist yet",
         "✗ Not answered yet: `half`",
         "✗ Python cannot read line 1 of this cell: expected ':'",
-        r"✗ inverse\(0\) raised ZeroDivisionError.*return 1 / x",
-        "✗ This cell stopped with an error.*name 'tpyo' is not defined",
+        r"✗ inverse\(0\) raised ZeroDivisionError.* line 2 in `inverse`: return 1 / x",
+        "✗ This cell stopped with NameError: name 'tpyo' .* line 2 in `inverse`",
         "The end.$",
     ]
     for pattern, text in zip(expected, filter(None, shown), strict=True):

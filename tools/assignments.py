@@ -32,7 +32,9 @@ if "NBGRADER_EXECUTION" not in os.environ:
 
     keep_going()"""
 
-PASSED = 'print("✓ This check passed.")'
+# A check is folded, since its explanations of mistakes give away much of the answer.
+CHECK = '# Run this check. Click to read its code.\n{}\nprint("✓ This check passed.")'
+FOLDED = {"tags": ["hide-input"], "jupyter": {"source_hidden": True}}
 
 CONFIG = """\
 c = get_config()
@@ -62,7 +64,9 @@ def solution(name: str, sources: Path = SOURCES) -> Notebook:
             cell.source = with_chapters(cell.source)
             continue
         if role == "check":
-            cell.source += f"\n{PASSED}"
+            has_magic = cell.source.startswith("%%")  # which must stay on the first line
+            cell.source = (CHECK.partition("\n")[2] if has_magic else CHECK).format(cell.source)
+            cell.metadata = dict(FOLDED)
         cell.metadata["nbgrader"] = {
             "schema_version": 3,
             "grade_id": f"{name}-{role}-{marks.get(role, number)}",
@@ -72,7 +76,8 @@ def solution(name: str, sources: Path = SOURCES) -> Notebook:
             "task": False,
         } | ({"points": marks["points"]} if "points" in marks else {})
     # Added after the numbering, since notebooks already handed out are graded by those numbers.
-    cells[2:2] = set_up_cell(chapter=False), nbformat.v4.new_code_cell(KEEP_GOING, id="keep-going")
+    keep_going = nbformat.v4.new_code_cell(KEEP_GOING, id="keep-going", metadata=FOLDED)
+    cells[2:2] = set_up_cell(chapter=False), keep_going
     metadata = {"kernelspec": KERNEL, "language_info": {"name": "python"}}
     return nbformat.from_dict(nbformat.v4.new_notebook(cells=cells, metadata=metadata))
 

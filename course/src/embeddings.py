@@ -106,7 +106,8 @@ trial.rejects(
 # %% [markdown]
 # **b.** A word that the encoder failed on can arrive as a vector of NaN.
 # `refuses_missing_vectors(weat)` is `True` if `weat` raises a `ValueError` whenever *any*
-# of the four sets holds such a vector, and does not raise on clean input.
+# of the four sets holds such a vector, and does not raise on clean input. The core's
+# `InputError` is a kind of `ValueError`.
 
 
 # %% answer="missing"
@@ -288,16 +289,10 @@ mistakes = {
     (-0.626, 1.301): "You left out only rows of `a`. Those of `b` get their turn too.",
     (0.951, 1.409): "You left out only rows of `b`. Those of `a` get their turn too.",
     (0.707, 1.364): "You left out a row of `a` and a row of `b` together.",
-    (
-        -1.080,
-        1.460,
-    ): "You left out a row of `a` and a row of `b` at once, in every pairing.",
+    (-1.080, 1.460): "You left out one row of each set at once, in every pairing.",
     (-0.814, 1.154): "You kept one row, where you should leave one out.",
     (1.151, 1.151): "That is d with nothing left out. np.delete returns a new array.",
-    (
-        0.626,
-        1.409,
-    ): "The sign is lost, and a change of sign is what we are looking for.",
+    (0.626, 1.409): "The sign is lost, and a turn of sign is worth knowing of.",
     (-1.409, 0.626): "The signs are turned, as when X and Y, or A and B, are swapped.",
 }
 call(without_one_attribute, x, y, a, b).expect((-0.626, 1.409), mistakes, within=0.001)

@@ -104,7 +104,7 @@ def call(function: Callable[..., Any], *arguments: Any, may_be_none: bool = Fals
         raise AssertionError(f"{called} raised {described(error)}.") from error
     if value is None and printed.opening and not may_be_none:
         raise AssertionError(
-            f"{called} printed {shown(printed.opening.strip())}, but returned None. "
+            f"{called} printed {shown(' '.join(printed.opening.split()))}, but returned None. "
             "A check sees only what you `return`."
         )
     if value is None and not may_be_none:

@@ -4,8 +4,11 @@ import os
 import sys
 import textwrap
 import traceback
+from collections.abc import Sequence
 from types import TracebackType
 from typing import Any
+
+STUB = "raise NotImplementedError()"
 
 
 def keep_going() -> None:
@@ -31,38 +34,39 @@ def _count_as_run(result: Any) -> None:
 
 
 def _report(shell: Any, kind: type, error: Exception, trace: TracebackType, **_: Any) -> None:
-    frames = [frame for frame, _ in traceback.walk_tb(trace) if frame.f_globals is shell.user_ns]
-    in_this_cell = len({frame.f_code.co_filename for frame in frames}) == 1
-    lines = traceback.extract_tb(trace)
+    lines = _notebook_lines(error, shell)
     sys.stdout.flush()
-    if kind is NotImplementedError and lines[-1].line == "raise NotImplementedError()":
-        name = lines[-1].name
-        where = "this cell" if name == "<module>" else f"`{name}`"
-        _say(f"Not answered yet: {where} still has `raise NotImplementedError()`.")
-    elif isinstance(error, NameError) and error.name and in_this_cell:
+    if kind is NotImplementedError and lines and lines[-1].line == STUB:
+        _say(f"Not answered yet: {_function(lines[-1]) or 'this cell'} still has `{STUB}`.")
+    elif isinstance(error, NameError) and error.name and len({at.filename for at in lines}) == 1:
         _say(
             f"Line {lines[-1].lineno} needs `{error.name}`, which does not exist yet. If an answer "
             "or a cell above makes it, finish that one and run it first."
         )
     elif kind is AssertionError and str(error):
-        _say(str(error))
-        if error.__cause__:
-            _show_traceback(shell, error.__cause__)
-    elif isinstance(error, SyntaxError) and not frames:
+        _say(str(error), _notebook_lines(error.__cause__, shell) if error.__cause__ else ())
+    elif isinstance(error, SyntaxError) and not lines:
         _say(f"Python cannot read line {error.lineno} of this cell: {error.msg}.")
         print(*traceback.format_exception_only(error)[1:-1], sep="", end="", file=sys.stderr)
     else:
-        _say("This cell stopped with an error.")
-        _show_traceback(shell, error)
+        _say(f"This cell stopped with {kind.__name__}: {error}".removesuffix(": "), lines)
 
 
-def _say(message: str) -> None:
-    print(textwrap.fill(f"✗ {message}", 88, subsequent_indent="  "), file=sys.stderr)
+def _notebook_lines(error: BaseException, shell: Any) -> list[traceback.FrameSummary]:
+    """The lines of the notebook that led to the error, without those of any library."""
+    steps = traceback.walk_tb(error.__traceback__)
+    return traceback.StackSummary.extract(s for s in steps if s[0].f_globals is shell.user_ns)
 
 
-def _show_traceback(shell: Any, error: BaseException) -> None:
-    trace = error.__traceback__
-    while trace and trace.tb_next and trace.tb_frame.f_globals is not shell.user_ns:
-        trace = trace.tb_next
-    parts = shell.InteractiveTB.structured_traceback(type(error), error, trace, tb_offset=0)
-    print(shell.InteractiveTB.stb2text(parts), file=sys.stderr)
+def _function(line: traceback.FrameSummary) -> str:
+    """Nothing for a cell's top level, a comprehension or a lambda."""
+    return "" if line.name.startswith("<") else f"`{line.name}`"
+
+
+def _say(message: str, lines: Sequence[traceback.FrameSummary] = ()) -> None:
+    steps: dict[tuple[str, int | None], str] = {}  # a line that is passed again is shown once
+    for at in lines:
+        place = " in ".join(filter(None, [f"line {at.lineno}", _function(at)]))
+        steps.setdefault((at.filename, at.lineno), f"    {place}: {at.line}")
+    wrapped = textwrap.fill(f"✗ {message}", 88, subsequent_indent="  ")
+    print(wrapped, *steps.values(), sep="\n", file=sys.stderr)
