@@ -41,7 +41,7 @@ def error_of(source, names):
 
 
 class Worked:
-    """The solution, run once. `attempt` then changes one answer, and runs the checks from there on."""
+    """The solution, run once. `attempt` changes one answer, and runs the checks below it."""
 
     def __init__(self, name):
         notebook = assignments.solution(name)
