@@ -197,8 +197,12 @@ def test_a_dark_page_prints_dark_on_white_with_its_solutions_and_is_then_as_it_w
 def test_the_audits_report_is_printed_whole(visit):
     page = visit("notebooks/audit")
     headings = page.frame_locator("article iframe").locator("h2").all_inner_texts()
+    copy = page.locator("article iframe + div")
+    expect(copy).to_be_hidden()
+    plots = copy.locator("img").evaluate_all("all => all.map(plot => plot.naturalHeight)")
+    assert plots and all(plots)  # one that loads during printing pushes the last pages off
     page.emulate_media(media="print")
-    expect(page.locator("article iframe + div h2:visible")).to_have_text(headings)
+    expect(copy.locator("h2:visible")).to_have_text(headings)
     assert len(headings) > 1
 
 

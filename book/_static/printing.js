@@ -18,14 +18,6 @@ function prepareForPaper() {
     afterPrinting.push(() => fold.removeAttribute("open"));
   }
 
-  // A frame would print only the part that is scrolled into view.
-  for (const frame of document.querySelectorAll(".bd-article iframe[srcdoc]")) {
-    const copy = document.createElement("div");
-    copy.attachShadow({ mode: "open" }).innerHTML = frame.getAttribute("srcdoc") ?? "";
-    frame.after(copy);
-    afterPrinting.push(() => copy.remove());
-  }
-
   // A formula cannot wrap. Its width in ems lets printing.css shrink it to fit any paper.
   for (const formula of document.querySelectorAll("div.math mjx-math")) {
     if (!(formula instanceof HTMLElement)) continue;
@@ -44,3 +36,13 @@ addEventListener("afterprint", restoreForScreen);
 matchMedia("print").addEventListener("change", ({ matches }) =>
   matches ? prepareForPaper() : restoreForScreen(),
 );
+
+// A frame would print only the part that is in view, so a copy is printed. It is made early: the
+// browser counts the pages once, and drops the last ones if pictures arrive after that.
+addEventListener("DOMContentLoaded", () => {
+  for (const frame of document.querySelectorAll(".bd-article iframe[srcdoc]")) {
+    const copy = Object.assign(document.createElement("div"), { className: "onlyprint" });
+    copy.attachShadow({ mode: "open" }).innerHTML = frame.getAttribute("srcdoc") ?? "";
+    frame.after(copy);
+  }
+});
