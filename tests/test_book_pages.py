@@ -337,4 +337,5 @@ def test_every_public_name_has_a_heading_and_every_formula_its_maths_and_source(
         entry = page.locator(f'dl:has(> dt[id="fairlm_core.metrics.{metric}"])')
         assert entry.locator("mjx-container").count() and entry.locator(".viewcode-link").count()
     entry.locator(".viewcode-link").click()
+    page.wait_for_url("**/_modules/**")
     expect(page.locator("article")).to_contain_text(f"def {metric}(")
