@@ -1,7 +1,7 @@
 """Let a search for a metric's name or a chapter's title find the chapter, and the function."""
 
 from collections.abc import Iterator
-from typing import Any, ClassVar
+from typing import Any
 
 from sphinx import addnodes
 from sphinx.domains import Domain, ObjType
@@ -16,7 +16,7 @@ class Metrics(Domain):
     """Sphinx finds an object by any words of its name, so each function gets a long one."""
 
     name = label = "metric"
-    object_types: ClassVar = {"function": ObjType("function")}
+    object_types = {"function": ObjType("function")}  # noqa: RUF012
 
     def get_objects(self) -> Iterator[tuple[str, str, str, str, str, int]]:
         for metric in catalog.METRICS.values():
