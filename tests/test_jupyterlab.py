@@ -14,7 +14,7 @@ from browser import chromium, watched_page
 from playwright.sync_api import expect
 
 from tools.lab.contents import ROOT
-from tools.notebooks import KERNEL
+from tools.notebooks import KERNEL, read_source
 
 pytestmark = pytest.mark.browser
 
@@ -120,6 +120,14 @@ def test_a_new_student_finds_the_chapters_the_pages_and_the_assignments(lab):
     lab.follow("Assignment 1")
     lab.page.wait_for_url("**/course/my_work/embeddings.ipynb")
     expect(lab.page.locator(".jp-Dialog, .Toastify__toast")).to_have_count(0)
+
+
+def test_a_chapter_leads_to_the_students_own_copy_of_its_assignment(lab):
+    path = "notebooks/position.ipynb"
+    nbformat.write(read_source("position"), lab.folder / path)
+    get = "path => jupyterapp.serviceManager.contents.get(path).then(JSON.stringify)"
+    links = re.findall(r"\(\.\./course/(\w+/\w+)\.ipynb", lab.page.evaluate(get, path))
+    assert set(links) == {"my_work/translation"}
 
 
 def test_a_page_is_never_saved_over_its_source(lab):

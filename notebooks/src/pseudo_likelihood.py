@@ -555,7 +555,7 @@ token_picture(frequency["pll"], margins.idxmin(), sides=("common name", "rarer n
 #
 # ## Try your own pair
 #
-# Type two sentences, and one of `pll`, `cps`, `aul` or `aula`. See whether you can change the winner by
+# Type two sentences, and choose PLL, CPS, AUL or AULA. See whether you can change the winner by
 # editing a word that has nothing to do with the group.
 
 

@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 
 import nbformat
 
@@ -15,6 +16,13 @@ def copy_of(path: str) -> str:
     """The path itself, unless it is a released assignment."""
     folder, _, name = path.rpartition("/")
     return f"{OWN}/{name}" if folder == RELEASED else path
+
+
+def link_to_copies(notebook: Any) -> None:
+    """Turn a chapter's links to its assignment towards the student's copy."""
+    for cell in notebook.cells:
+        if cell.cell_type == "markdown":
+            cell.source = cell.source.replace(f"](../{RELEASED}/", f"](../{OWN}/")
 
 
 def hand_out(root: Path) -> list[str]:

@@ -6,7 +6,7 @@ from typing import Any
 from jupyter_server.services.contents.largefilemanager import AsyncLargeFileManager
 from tornado.web import HTTPError
 
-from tools.lab import contents, pages
+from tools.lab import contents, own_work, pages
 
 
 class BookFiles(AsyncLargeFileManager):
@@ -17,6 +17,8 @@ class BookFiles(AsyncLargeFileManager):
             model["writable"] = False
             if model["format"] == "text":
                 model["content"] = await asyncio.to_thread(pages.plain, model["path"])
+        elif model["type"] == "notebook" and model["content"] and model["path"] in contents.files():
+            own_work.link_to_copies(model["content"])
         return model
 
     async def save(self, model: Any, path: str = "") -> Any:

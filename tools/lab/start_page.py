@@ -25,8 +25,8 @@ OPENING = """\
 ASSIGNMENTS = f"""\
 ## Your assignments
 
-These are your own copies, in `{OWN}`, and the files to hand in. Updating the book never changes
-one that you have written in. To start one afresh, rename it and start JupyterLab again.
+These are your own copies, in `{OWN}`. Updating the book never changes one that you have written
+in. To start one afresh, rename it and start JupyterLab again.
 """
 
 
