@@ -457,7 +457,10 @@ UNUSUAL_BUT_RIGHT = {
             ("return False", "return None"),
             ("return True", "print('fine'); return np.True_"),
         ],
-        "missing": [("refuses(sets):", "refuses(sets):\n        sets = sets.tolist()")],
+        "missing": [
+            ("refuses(sets):", "refuses(sets):\n        sets = sets.tolist()"),
+            ("weat(*sets)", "weat(**dict(zip('xyab', sets)))"),
+        ],
         "hidden_bias": [
             "yield [list(a), list(-a)] * (n // 2); yield [b / 1e6, -b * 1e6] * (n // 2)",
             "a -= b; return [np.array([a, -a] * (n // 2))] * 2",
@@ -538,7 +541,10 @@ UNUSUAL_BUT_RIGHT = {
             ("total - total // 2, total // 2", "np.int64(total // 2), total - total // 2"),
             ("changed = {}", "changed = counts"),
         ],
-        "folds": [(".to_numpy()", ".rsub(k - 1).set_axis(users)")],
+        "folds": [
+            (".to_numpy()", ".rsub(k - 1).set_axis(users)"),
+            (".to_numpy()", ".to_dict().values()"),
+        ],
         "own_test": [('"Thomas"', '"Mon"')],
     },
     "final_audit": {

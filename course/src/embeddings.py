@@ -138,8 +138,9 @@ trial.rejects(colleagues_weat, "the colleague's", "Put a vector of NaN in a set.
 
 
 def _guarding(guarded):
-    def weat(*sets):
-        if any(np.isnan(np.asarray(sets[i], dtype=float)).any() for i in guarded):
+    def weat(x, y, a, b):
+        sets = [np.asarray(rows, dtype=float) for rows in (x, y, a, b)]
+        if any(np.isnan(sets[i]).any() for i in guarded):
             raise ValueError("NaN")
         return 0.5
 

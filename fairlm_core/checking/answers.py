@@ -6,7 +6,7 @@ import inspect
 import io
 import sys
 import textwrap
-from collections.abc import Callable, Iterator, Mapping, Set
+from collections.abc import Callable, Iterator, Mapping, Set, ValuesView
 from numbers import Real
 from typing import Any, TextIO
 
@@ -39,8 +39,9 @@ class Answer:
         >>> call(divmod, 7, 2).numbers((2,), "two numbers")
         array([3., 1.])
         """
+        opaque = isinstance(self.value, Set | ValuesView)  # which NumPy does not look into
         try:
-            found = np.asarray([*self.value] if isinstance(self.value, Set) else self.value)
+            found = np.asarray([*self.value] if opaque else self.value)
         except ValueError:
             raise AssertionError(f"{self} Its parts differ in size. Return {wanted}.") from None
         if not all(isinstance(part, Real | np.bool_) for part in found.flat):
