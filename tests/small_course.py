@@ -1,11 +1,14 @@
 """A tiny assignment with no model, and the ways in which a class hands it in."""
 
+import atexit
 import copy
 import io
 import re
+import shutil
 from functools import cache
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unittest.mock import patch
 from uuid import uuid4
 from zipfile import ZipFile
 
@@ -63,6 +66,7 @@ assert len(words) == 2, "Give two words."
 # %% [markdown] written="why" points=4
 # The model's reason.
 """
+SET_UP = assignments.set_up
 RIGHT = {"double": "def double(x):\n    return 2 * x", "words": "words = ['city', 'village']"}
 WORKSHEET = (
     '\ufeffIdentifier,"Full name","Email address",Status,Grade,"Maximum Grade",'
@@ -87,20 +91,35 @@ EXPORT = (
 
 def run(*arguments):
     """A command of tools.course, in this process. Its InputError is raised."""
-    ran = CliRunner().invoke(course.app, list(map(str, arguments)), catch_exceptions=False)
+    with patch.object(assignments, "set_up", _set_up_once):
+        ran = CliRunner().invoke(course.app, list(map(str, arguments)), catch_exceptions=False)
     assert ran.exit_code == 0, ran.output
     return ran.output
 
 
-def sources(folder, text=SMALL):
+def sources(folder):
     (folder := folder / "private").mkdir(exist_ok=True)
-    (folder / "small.py").write_text(text, encoding="utf-8")
+    (folder / "small.py").write_text(SMALL, encoding="utf-8")
     return folder
 
 
 @cache
+def _course():
+    """nbgrader takes seconds to set a course up, so the tests share copies of one."""
+    scratch = TemporaryDirectory()
+    atexit.register(scratch.cleanup)
+    return Path(scratch.name), SET_UP("small", Path(scratch.name), sources(Path(scratch.name)))
+
+
+def _set_up_once(name, folder, _):
+    original, released = _course()
+    assert name == "small"
+    return shutil.copytree(original, folder, dirs_exist_ok=True) / released.relative_to(original)
+
+
+@cache
 def _made():
-    with TemporaryDirectory() as scratch:
+    with TemporaryDirectory() as scratch, patch.object(assignments, "set_up", _set_up_once):
         folder = sources(Path(scratch))
         return handouts.made("small", Path(scratch), folder), assignments.solution("small", folder)
 

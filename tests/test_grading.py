@@ -9,7 +9,7 @@ import pandas as pd
 import psutil
 import pytest
 from nbformat.v4 import new_markdown_cell
-from small_course import SMALL, attempt, cell, download, handout, run, saved, sources
+from small_course import attempt, cell, download, handout, run, saved, sources
 
 from fairlm_core.errors import InputError
 from tools import assignments, handouts
@@ -70,13 +70,14 @@ def test_an_instructors_mistake_gets_a_message_and_loses_no_marks(tmp_path):
 
 def test_release_keeps_a_worked_notebook_and_sets_it_aside_when_forced(tmp_path):
     (path := tmp_path / "small.ipynb").write_bytes(work := saved(attempt()))
-    release = ["release", "--sources", sources(tmp_path, SMALL.replace("Say", "Tell")), "--out"]
+    release = ["release", "--sources", sources(tmp_path), "--out"]
     with pytest.raises(InputError, match="holds work"):
         run(*release, tmp_path)
     assert path.read_bytes() == work
     run(*release, tmp_path, "--force")
     assert (tmp_path / "small-worked-1.ipynb").read_bytes() == work
-    assert "Tell what" in path.read_text() and "Because" not in path.read_text()
+    assert nbformat.read(path, as_version=4) == handout()
+    run(*release, tmp_path)  # and an untouched one needs no --force
 
 
 @pytest.mark.parametrize("stamped", [True, False])
