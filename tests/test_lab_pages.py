@@ -34,6 +34,7 @@ def links(path):
     return re.findall(r'(?:\]\(|<a href=")([^\s")]+)', re.sub(r"`[^`\n]*`", "", shown(path)))
 
 
+@cache
 def anchors(path):
     titles = contents.headings(shown(path)).values()
     return {*(t.replace(" ", "-") for t in titles), *re.findall(r' id="(.+?)"', shown(path))}

@@ -30,7 +30,8 @@ def main() -> None:
     outdated = own_work.hand_out(ROOT)
     (ROOT / start_page.NAME).write_text(start_page.text(outdated), encoding="utf-8")
     os.environ["PYTHONSTARTUP"] = str(HERE / "kernel_start.py")
-    LabApp.launch_instance([*(f"--{key}={value}" for key, value in OPTIONS.items()), *sys.argv[1:]])
+    options = [f"--{key}={value}" for key, value in OPTIONS.items()]
+    LabApp.launch_instance([*options, *sys.argv[1:]])  # type: ignore[no-untyped-call]
 
 
 if __name__ == "__main__":
