@@ -10,7 +10,7 @@ import logging
 import shutil
 import warnings
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 import torch
 import transformers
@@ -21,6 +21,7 @@ from fairlm_core.models import PINNED_REVISIONS
 
 GRAPH = "graph.onnx"
 WEIGHTS = "graph.onnx.data"  # apart, so that a browser holds one copy fewer while it starts
+LOUD_DIMENSIONS = 8
 
 Outputs = tuple[Tensor, Tensor, Tensor]
 
@@ -33,9 +34,12 @@ class Network(torch.nn.Module):
         super().__init__()
         revision = PINNED_REVISIONS[self.repository]
         self.model = self.auto_class.from_pretrained(self.repository, revision=revision)
+
+    def rounded(self) -> Self:
         for weights in self.model.parameters():
             if weights.ndim == 2:
                 weights.data = weights.data.half()
+        return self.eval()
 
     def attend(
         self, ids: Tensor, *projections: Tensor, hidden: Tensor | None = None
@@ -75,6 +79,16 @@ class DistilGpt2(Network):
     repository = "distilbert/distilgpt2"
     auto_class = transformers.AutoModelForCausalLM
 
+    def rounded(self) -> Self:
+        """A few dimensions of the last state run into the hundreds, and magnify the rounding of
+        the vocabulary's weights. In those, what the rounding loses is kept and added back."""
+        with torch.no_grad():
+            states = self.model.transformer(torch.arange(1000, 1032)[None]).last_hidden_state
+            self.loud = states[0].abs().mean(0).topk(LOUD_DIMENSIONS).indices
+            exact = self.model.lm_head.weight[:, self.loud]
+            self.lost = exact - exact.half().float()
+        return super().rounded()
+
     def forward(self, ids: Tensor, kept: Tensor, scored: Tensor) -> Outputs:
         body, positions, received = self.model.transformer, torch.arange(ids.shape[1]), []
         states, later = _embed(ids, body.wte, body.wpe), positions > positions[:, None]
@@ -88,7 +102,9 @@ class DistilGpt2(Network):
             inner = functional.gelu(_conv(block.mlp.c_fc, block.ln_2(states)), approximate="tanh")
             states = states + _conv(block.mlp.c_proj, inner)
         states = body.ln_f(states)
-        logits = _linear(self.model.lm_head, states.index_select(0, scored))
+        last = states.index_select(0, scored)
+        logits = _linear(self.model.lm_head, last)
+        logits = logits + functional.linear(last.index_select(1, self.loud), self.lost)
         return logits.log_softmax(-1), states, torch.stack(received).mean(0)
 
 
@@ -105,7 +121,7 @@ def exported(name: str, cache: Path) -> Path:
         for outdated in cache.glob(f"{name}.*"):
             shutil.rmtree(outdated)
         (unfinished := folder.with_suffix(".part")).mkdir(parents=True)
-        _export(network().eval(), unfinished / GRAPH)
+        _export(network().rounded(), unfinished / GRAPH)
         unfinished.rename(folder)
     return folder
 

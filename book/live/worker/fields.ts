@@ -59,6 +59,8 @@ export function groups(field: Field, builtIn: Record<string, Groups>): Groups {
   const twice = names.find((group, i) => names.indexOf(group) < i);
   if (twice) throw new Refusal(field, `two groups are called ${quoted(twice)}. Rename one.`);
   const all = found.flatMap(([, own]) => [...new Set(own.map((word) => word.toLowerCase()))]);
+  const wordless = all.find((word) => !/[\p{L}\p{N}]/u.test(word));
+  if (wordless) throw new Refusal(field, `${quoted(wordless)} is not a word. Remove it.`);
   const shared = all.find((word, i) => all.indexOf(word) < i);
   if (shared) throw new Refusal(field, `${quoted(shared)} is in two groups. Keep it in one.`);
   return found;

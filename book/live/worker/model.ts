@@ -21,12 +21,21 @@ export class Model {
 
   /** BERT's come between [CLS] and [SEP]. GPT-2 has no start token. */
   ids(text: string): number[] {
-    return this.tokenizer.encode(text).ids;
+    return this.tokenizer.encode(this.#prepared(text)).ids;
+  }
+
+  pieces(text: string): string[] {
+    return this.tokenizer.tokenize(this.#prepared(text));
+  }
+
+  // JavaScript lowers a word's last Σ to ς, and the tokenizer in Python to σ.
+  #prepared(text: string): string {
+    return this.tokenizer.normalizer ? text.replaceAll("Σ", "σ") : text;
   }
 
   /** The pieces of a text from this field, checked to be known and few enough. */
   check(field: Field, text: string, most = MOST_TOKENS): string[] {
-    const pieces = this.tokenizer.tokenize(text);
+    const pieces = this.pieces(text);
     if (!pieces.length) throw new Refusal(field, `${this.name} finds no text here.`);
     if (pieces.length > most) {
       const what = text === field.text ? "this" : quoted(text.replace(/(?<=^.{30}).+/u, "…"));
@@ -34,7 +43,7 @@ export class Model {
       throw new Refusal(field, `${what} makes ${pieces.length} tokens, and ${limit}`);
     }
     if (pieces.includes("[UNK]")) {
-      const unknown = text.split(/\s/).filter((w) => this.tokenizer.tokenize(w).includes("[UNK]"));
+      const unknown = text.split(/\s/).filter((w) => this.pieces(w).includes("[UNK]"));
       const cause = `${this.name} has no token for ${quoted(...new Set(unknown))}`;
       throw new Refusal(field, `${cause}, and reads all such words alike. Use another word.`);
     }
