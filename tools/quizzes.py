@@ -20,7 +20,7 @@ from course.quizzes import Question
 QUIZZES = Path(__file__).resolve().parents[1] / "course" / "quizzes"
 HEADING = "## Quiz"
 INVENTED = "The systems in these questions, and their results, are invented."
-EXERCISES = re.compile(r"^(?=## Exercises$)", re.MULTILINE)
+CLOSING = re.compile(r"^(?=## (?:Exercises|Where next)$)", re.MULTILINE)
 MARKDOWN = MarkdownIt()
 
 
@@ -72,13 +72,13 @@ def with_quiz(cells: list[Any], chapter: str) -> list[Any]:
         return cells
     quiz = new_markdown_cell(as_markdown(chapter), metadata={"tags": ["quiz"]})
     for place, cell in enumerate(cells):
-        if cell.cell_type == "markdown" and EXERCISES.search(cell.source):
-            *before, exercises = (
+        if cell.cell_type == "markdown" and CLOSING.search(cell.source):
+            *before, closing = (
                 new_markdown_cell(part.strip(), metadata=cell.metadata)
-                for part in EXERCISES.split(cell.source, maxsplit=1)
+                for part in CLOSING.split(cell.source, maxsplit=1)
                 if part.strip()
             )
-            return [*cells[:place], *before, quiz, exercises, *cells[place + 1 :]]
+            return [*cells[:place], *before, quiz, closing, *cells[place + 1 :]]
     return [*cells, quiz]
 
 

@@ -255,7 +255,9 @@ explore(forty_studies, pairs=[20, 50, 100, 200, 500])
 # - **An interval covers only the luck of choosing items.** If all of them share a flaw, more of them
 #   will make you more sure of the wrong number.
 #
-# The pairs above are one of the book's *probes*: small, model-written sets, which are the only
+# ## Where next
+#
+# The primer's sentence pairs are one of the book's *probes*: small, model-written sets, which are the only
 # items that it prints. Each chapter also scores a published *benchmark*. Other terms are in the
 # [glossary](../book/reference/glossary.md). Next, see [which metric suits which
 # question](../book/choosing.md).
