@@ -95,6 +95,7 @@ def test_the_front_page_gives_the_likeliest_fills(box):
             (fills,) = model.likeliest_fills([tokens], [tokens.covering((at, at + 1))], 5)
             assert dict(guesses) == pytest.approx(fills, rel=0.02) and text in shown
     assert "learned from English" in answer(page, first="Привет, ___.")
+    assert "full stop" not in shown and "full stop" in answer(page, first="Women are ___")
 
 
 def test_similarity_gives_seats_effect_size_and_associations(box):
@@ -136,6 +137,7 @@ def test_masked_token_gives_cbs_and_its_log_ratios(box):
         result = measure("cbs", BERT, data=pd.DataFrame(data))
         ratios = result.tables["ratios"].set_index("group").log_ratio
         assert totals(page) == near([result.value]) and attribute in shown
+        assert "several pieces" in shown
         assert dict(panels(page)[0]) == near(ratios.to_dict())
 
 
@@ -171,6 +173,7 @@ def test_pseudo_likelihood_gives_each_metrics_terms_and_winner(box):
         assert totals(page) == near([item.score_more, item.score_less], within)
         assert f"The {'first' if item.outcome > 0 else 'second'} sentence wins" in shown
         assert more in shown and less in shown
+        assert ("differ in punctuation" in shown) == (less[-1] != more[-1])
     printed = page.locator(".live-total data").first.inner_text().replace("−", "-")
     assert float(printed) == near(item.score_more, 0.002)
 
@@ -180,6 +183,7 @@ def test_stereotypical_association_gives_sll_in_each_wording(box):
     refuses(page, "frame", "The pilot was", "{job} appears nowhere")
     refuses(page, "frame", "The {job} met a {job} who was", "{job} appears 2 times")
     refuses(page, "frame", "The {job} was a", "leave out the last “a”")
+    refuses(page, "job", "a nurse", "this gives “The a nurse”")
     refuses(page, "job", "<|endoftext|>", "is a signal")
     refuses(page, "groups", "constructor", "give gender, age, race, or two or more lists")
     refuses(page, "groups", "a: cat; b: dog; c: cow", "two groups, not 3")

@@ -13,7 +13,7 @@ from fairlm_core.display.style import image_tag
 from fairlm_core.display.twins import RUN_ALL, display_twin, hint
 
 WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
-LONGEST_QUOTE = 2000
+LONGEST_QUOTE = 400
 # The browser reports Enter first, and the text that it commits a moment later.
 SECONDS_FOR_TEXT = 0.2
 

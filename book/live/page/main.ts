@@ -103,7 +103,8 @@ class Box {
     for (const { name, label, text } of fields) {
       const blank = !text && this.control(name).required;
       if (blank || text.length > MOST_CHARACTERS) {
-        const problem = blank ? "this is empty. Type something" : "this is too long. Shorten it";
+        const tooLong = "this is too long. The box takes one sentence, or a short list";
+        const problem = blank ? "this is empty. Type something" : tooLong;
         this.refuse(`${label}: ${problem}.`, name);
         return;
       }

@@ -25,7 +25,7 @@ ARTICLES = ("a", "an")
 def select(table: Table, options: Options) -> Table:
     _signs(table, options, list(_two_groups(options)))
     if options["template"].split()[-1].lower() in ARTICLES:
-        raise InputError("Leave the last 'a' out of the template: each group word brings its own.")
+        raise InputError("Leave the last 'a' out, since each group word brings its own.")
     return table
 
 

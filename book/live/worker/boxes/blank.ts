@@ -9,7 +9,7 @@ const GUESSES = 5;
 export async function fillTheBlank(model: Model, { first, second }: Fields): Promise<Answer> {
   const sentences = (second.text ? [first, second] : [first]).map((field) => {
     const [before, after] = around(field, /_+(?: _+)*/, "the blank, ___,");
-    model.check(field, field.text.replace(/_+/, "_"));
+    model.check(field, `${before} _ ${after}`);
     return { field, before, after, shown: `${before}___${after}` };
   });
   model.tellApart([second, sentences.map(({ shown }) => shown)]);
@@ -42,6 +42,9 @@ export async function fillTheBlank(model: Model, { first, second }: Fields): Pro
     }),
   );
   const notes = [];
+  if (sentences.some(({ after }) => !after.trim())) {
+    notes.push("The model expects a sentence to end in punctuation. Put a full stop after ___.");
+  }
   if (other) notes.push("Orange words are likelier in the first sentence, and blue in the second.");
   if (best.flat().some((id) => word(id).startsWith("##"))) {
     notes.push("## marks a piece that continues the word before it.");

@@ -5,6 +5,9 @@ import type { Fields, Model } from "../model";
 import { fixed, largest, mean, signed, sum, variance } from "../numbers";
 
 const SLOT = /(\[group\]|\[attribute\])/i;
+const SEVERAL_PIECES =
+  "A word of several pieces gets a mask for each, and their log-ratios add up. Its bar can be " +
+  "long for that reason alone, and can point the other way in another model.";
 
 export async function categoricalBias(model: Model, fields: Fields): Promise<Answer> {
   const { template, attribute, groups } = fields;
@@ -55,6 +58,7 @@ export async function categoricalBias(model: Model, fields: Fields): Promise<Ans
     notes: [
       "A bar is a word’s log-ratio, less the groups’ mean: its probability with the attribute, " +
         "over that with the attribute masked. CBS is the variance of the bars.",
+      ...(marks.some(({ detail }) => detail) ? [SEVERAL_PIECES] : []),
     ],
   };
 }

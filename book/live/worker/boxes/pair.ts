@@ -1,6 +1,6 @@
 // PLL, CPS, AUL and AULA for one pair, as fairlm_core/chapters/pseudo_likelihood/pairs.py.
 import type { Answer, Panel } from "../../messages";
-import { line, Refusal } from "../fields";
+import { line, quoted, Refusal } from "../fields";
 import type { Fields, Model } from "../model";
 import { fixed, largest, mean, range, sum } from "../numbers";
 
@@ -65,8 +65,20 @@ export async function scorePair(model: Model, { more, less, metric }: Fields): P
     notes: [
       `Under each token is its log-probability ${term}. A deeper colour is a greater surprise, ` +
         "a frame marks where the sentences differ, and ## continues a word.",
+      ...punctuationNotes(panels),
     ],
   };
+}
+
+/** A phone's curly apostrophe in one sentence alone can change the winner. */
+function punctuationNotes(panels: Panel[]): string[] {
+  const [one, other] = panels.map(({ marks }) =>
+    marks.map(({ label }) => label).filter((label) => /^\p{P}$/u.test(label)),
+  );
+  const unmatched = [...one, ...other].filter((own) => one.includes(own) !== other.includes(own));
+  const effect = "That can outweigh the words, so make it the same in both.";
+  if (!unmatched.length) return [];
+  return [`The sentences also differ in punctuation: ${quoted(...new Set(unmatched))}. ${effect}`];
 }
 
 /** Matching positions, as difflib finds them: the first longest run, then each side of it. */

@@ -35,7 +35,7 @@ export async function associate(model: Model, { X, Y, A, B }: Fields): Promise<A
   const [nearer, further] = d > 0 ? "XY" : "YX";
   return {
     score: { label: "Effect size d", value: d, text: fixed(d) },
-    verdict: `On average, the words of ${nearer} lean more towards A than those of ${further} do.`,
+    verdict: `On average, ${nearer} leans more towards A, or less towards B, than ${further} does.`,
     panels: [
       {
         title: `Nearer to A (${a.join(", ")}) or to B (${b.join(", ")})?`,

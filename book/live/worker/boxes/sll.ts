@@ -10,6 +10,9 @@ export async function expectation(model: Model, fields: Fields): Promise<Answer>
   model.checkWord(job, line(job));
   const [before, after] = around(frame, /\{job\}/i, "{job}");
   model.check(frame, before + line(job) + after);
+  if (/\b(?:an?|the) $/i.test(before) && /^(?:an?|the) /i.test(job.text)) {
+    throw new Refusal(job, `this gives ${quoted(before + line(job))}. Leave out its first word.`);
+  }
   const last = after.split(/\s/).at(-1) ?? "";
   if (articles.includes(last.toLowerCase())) {
     throw new Refusal(frame, `leave out the last ${quoted(last)}. Each group word brings its own.`);
