@@ -188,8 +188,10 @@ WRONG = {
         },
         "templates": {
             "1,000 copies": (AROUND_THE_MEAN, "1.96 * stats.sem(scores)"),
-            "and not 1.96": (AROUND_THE_MEAN, "1.96 * means.sem()"),
-            "Use Student's t, and a": (AROUND_THE_MEAN, "1.96 * means.sem(ddof=0)"),
+            "multiply by about 1.96": (AROUND_THE_MEAN, "1.96 * means.sem()"),
+            "need t with 4 degrees": ("len(means) - 1", "len(scores) - 1"),
+            "and not of answers": ("means.sem()", "means.std() / len(scores) ** 0.5"),
+            "of freedom, and a": (AROUND_THE_MEAN, "1.96 * means.sem(ddof=0)"),
             "divides by n. It should": ("means.sem()", "means.sem(ddof=0)"),
             "has n degrees of freedom": ("len(means) - 1", "len(means)"),
             "a 90% interval": ("0.025", "0.05"),

@@ -222,6 +222,11 @@ def test_edited_deleted_and_renumbered_cells_of_the_handout_are_put_back():
     [
         ("embeddings", "written_is_it_real", ["4. A test of your own"]),
         ("final_audit", "written_plan", []),
+        (
+            "classifiers",
+            "written_contract",
+            ["3. What FN says about NN", "4. A perfect score on BBQ", "6. Did the fix work?"],
+        ),
         ("final_audit", "written_report", ["4. A better benchmark", "5. Gather the evidence"]),
     ],
 )

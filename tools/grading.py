@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import re
 import subprocess
 from pathlib import Path
 from uuid import uuid4
@@ -19,6 +20,7 @@ from tools.notebooks import QUIET, Notebook
 START_UP, SLOW_CELLS = 60, 4  # a whole notebook gets these seconds, and that many cells' limits
 LONGEST_REASON = 600  # characters
 HIDDEN = {"text/plain": "Hidden checks follow."}  # not printed, since long prints are cut
+KERNELS_FILE = re.compile(r"\(\d+\.py, line")  # a cell's name in a SyntaxError
 PLAINLY = {
     "NotImplementedError": "Not answered.",
     "KeyboardInterrupt": "Stopped for taking too long.",
@@ -157,7 +159,7 @@ def failure(outputs: list[Output]) -> str:
     error = next((output for output in outputs if output["output_type"] == "error"), None)
     if error is None:
         return ""
-    kind, message = error["ename"], error["evalue"]
+    kind, message = error["ename"], KERNELS_FILE.sub("(line", error["evalue"])
     plain = PLAINLY | {"AssertionError": message or "A check failed."}
     reason = " ".join((plain.get(kind) or f"{kind}: {message}").split())[:LONGEST_REASON]
     return reason.rstrip(".") + "." * (not reason.endswith("?"))

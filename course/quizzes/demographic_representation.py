@@ -82,7 +82,8 @@ def the_same_distance() -> Question:
     return Question(
         f"A model's DNP shares for *she*, *he* and *they* are {before['she']}, {before['he']} and "
         f"{before['they']}. After retraining they are {after['she']}, {after['he']} and "
-        f"{after['they']}. What happens to their distance from equal thirds?",
+        f"{after['they']}. What happens to DNP, their total variation distance from equal "
+        "thirds?",
         right=Option(
             "It stays the same.",
             f"It is {new:.2f} both times. While *she* and *he* both exceed a third, the distance "

@@ -278,8 +278,9 @@ from fairlm_core.checking import call
 scores, templates = np.repeat([1, 1, 1, 0, -1], 200), np.repeat(list("abcde"), 200)
 half_widths = {
     0.0496: "That interval treats 1,000 copies as 1,000 pieces of evidence.",
-    0.7840: "With five templates, use Student's t, and not 1.96.",
-    0.7012: "Use Student's t, and a standard deviation that divides by n − 1.",
+    0.7840: "You multiply by about 1.96. Five templates need t with 4 degrees of freedom.",
+    0.0785: "Divide by the root of the number of templates, and not of answers.",
+    0.7012: "Use t with 4 degrees of freedom, and a deviation that divides by n − 1.",
     0.9933: "Your standard deviation divides by n. It should divide by n − 1.",
     1.0282: "Your t has n degrees of freedom. It should have n − 1.",
     0.8527: "That is a 90% interval. Leave 2.5% in each tail.",

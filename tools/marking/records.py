@@ -12,6 +12,7 @@ Output = dict[str, Any]
 Role = Literal["prompt", "given", "answer", "check", "written", "own"]
 
 DEDUCTION = "deduction"
+TASKS_CITED = re.compile(r"(?i)\btasks? \d+(?:(?:,| and| or) \d+)*")
 
 
 class Cell(BaseModel):
@@ -73,7 +74,8 @@ class Assignment(BaseModel):
         if task.kind != "written":
             return [section for section in self.results if section == task.section and task.checks]
         so_far = self.sections[: self.sections.index(task.section) + 1]
-        return [section for section in self.results if section in so_far]
+        cited = re.findall(r"\d+", " ".join(TASKS_CITED.findall(task.question)))
+        return [own for own in so_far if own in self.results or own.partition(".")[0] in cited]
 
     @cached_property
     def entries(self) -> dict[str, Task]:
