@@ -163,4 +163,5 @@ def test_the_plain_book_asks_for_no_model_and_every_box_links_on(page, server):
 def test_the_site_has_its_licences_and_fits_github_pages(server):
     licences = (BUILD / "site/live/licences.txt").read_text(encoding="utf-8")
     assert all(name in licences for name in ["Apache License", "MIT License", "distilgpt2"])
+    assert 'href="../live/licences.txt"' in (BUILD / "site/book/index.html").read_text("utf-8")
     assert sum(path.stat().st_size for path in (BUILD / "site").rglob("*")) < 1e9

@@ -28,7 +28,6 @@ def attach(app: Any, page: str, template: str, context: dict[str, Any], doctree:
         page=page,
         box=BOXES.get(page),
         run_a_chapter=context["pathto"]("book/setup") + "#run-a-chapter",
-        licences=context["pathto"]("live/licences.txt", resource=True),
     )
     context["body"] = HINT.sub(lambda found: found[1] + html, context["body"])
     app.add_css_file("live.css")

@@ -16,7 +16,8 @@ addEventListener("load", async () => {
   for (const box of document.querySelectorAll(MAY_SCROLL)) {
     const mark = () => markScrolling(box);
     const watcher = new ResizeObserver(mark);
-    // Its content changes size by itself when a font arrives or a figure is enlarged.
+    // Its content changes size by itself when a figure is enlarged, or a font arrives.
+    document.fonts.addEventListener("loadingdone", mark);
     for (const watched of [box, ...box.querySelectorAll("img, table, mjx-math")]) {
       watcher.observe(watched);
     }

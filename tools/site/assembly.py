@@ -47,8 +47,9 @@ def assemble(book: Path, site: Path) -> None:
     (folder / "licences.txt").write_text(_licences(), encoding="utf-8")
     for page in site.rglob("*.html"):
         if REASON.search(html := page.read_text(encoding="utf-8")):
-            address = Path(os.path.relpath(folder / script["name"], page.parent)).as_posix()
-            started = f'{NEEDS}<script defer src="{address}"></script>'
+            live = Path(os.path.relpath(folder, page.parent)).as_posix()
+            started = f'{NEEDS}<script defer src="{live}/{script["name"]}"></script>'
+            html = html.replace("<!-- licences -->", f'<a href="{live}/licences.txt">Licences</a>')
             page.write_text(REASON.sub(started, html), encoding="utf-8")
 
 
