@@ -43,7 +43,7 @@ lint: .venv/installed $(if $(NPM),$(PACKAGES))
 	$(BIN)/lint-imports
 	$(if $(NPM),npm --prefix book/live run lint,@echo "No Node.js, so the scripts were not linted.")
 
-test: .venv/instructor ## Everything but the full-size checks
+test: .venv/everything ## Everything but the full-size checks
 	$(MAKE) -j$(JOBS) lint book
 	$(MAKE) --assume-old=book test-code
 	$(MAKE) test-chapters
@@ -65,6 +65,12 @@ test-full: .venv/instructor ## Published numbers at full size
 	test -x $(BIN)/python || $(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet -r requirements.txt
 	touch $@
+
+# One run of pip in place of three.
+.venv/everything: requirements.txt pyproject.toml
+	test -x $(BIN)/python || $(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[instructor,site]"
+	touch .venv/installed .venv/instructor .venv/site $@
 
 .venv/site: .venv/installed
 	$(BIN)/python -m pip install --quiet -r requirements.txt -e ".[site]"

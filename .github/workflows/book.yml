@@ -35,7 +35,7 @@ jobs:
           python -m venv .venv
           .venv/bin/pip install --quiet uv
           .venv/bin/uv pip install --no-cache --torch-backend cpu "$(grep '^torch==' requirements.txt)"
-          make instructor
+          make .venv/everything
       - name: Fetch the benchmarks
         run: .venv/bin/fairlm data fetch || echo "::warning::A benchmark is missing. Its tests are skipped."
       - run: .ci/run
