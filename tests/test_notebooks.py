@@ -99,7 +99,8 @@ def test_the_runner_leaves_out_absent_benchmarks_and_notices_a_changed_example(
     monkeypatch, tmp_path, capsys
 ):
     monkeypatch.setenv("FAIRLM_DATA_DIR", str(tmp_path))
-    monkeypatch.delenv("FAIRLM_NO_SKIPS", raising=False)
+    monkeypatch.setenv("FAIRLM_NO_SKIPS", "1")
+    monkeypatch.setenv("FAIRLM_OPTIONAL_DATA", "1")
     source = notebook(
         ("quick = False", "parameters"), ("1 / 0", "benchmark"), ("print(quick)", "worked")
     )
@@ -109,7 +110,7 @@ def test_the_runner_leaves_out_absent_benchmarks_and_notices_a_changed_example(
     assert notebooks.worked_differences(small, full) == [
         "the worked example in cell 3 gives 'True', not 'False'"
     ]
-    monkeypatch.setenv("FAIRLM_NO_SKIPS", "1")
+    monkeypatch.delenv("FAIRLM_OPTIONAL_DATA")
     with pytest.raises(SystemExit, match="left out"):
         notebooks.execute(source, "similarity", quick=True)
 
