@@ -138,13 +138,13 @@ def test_one_address_gives_every_button_and_the_clone_command(address):
         "/issues/new?title=notebooks/similarity.ipynb",
     ]
     assert len(repository.buttons(address, "book/setup.md")) == 1
-    assert f"git clone {address} fairlm-book" in repository.instructions(address, [])
+    assert f"git clone {address} fairlm-book" in repository.instructions(address)
 
 
 def test_no_address_is_invented_and_no_login_is_published(monkeypatch):
     assert repository.buttons("", "book/setup.md") == []
     assert repository.buttons("file:///srv/book", "notebooks/primer.ipynb") == []
-    assert "colab" not in repository.instructions("https://git.example.org/a/b", []).lower()
+    assert "colab" not in repository.instructions("https://git.example.org/a/b").lower()
     monkeypatch.setenv("FAIRLM_REPOSITORY", "https://token@github.com/OWNER/NAME")
     with pytest.raises(ValueError, match="login"):
         repository.address()

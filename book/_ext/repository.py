@@ -43,10 +43,6 @@ def on_github(repository: str) -> str:
     return found[1] if found else ""
 
 
-def colab_link(github: str, path: str) -> str:
-    return f"https://colab.research.google.com/github/{github}/blob/{COLAB_BRANCH}/{path}"
-
-
 def buttons(repository: str, path: str) -> list[dict[str, Any]]:
     """The toolbar's additions for the page made from `path`, in the theme's form."""
 
@@ -65,11 +61,12 @@ def buttons(repository: str, path: str) -> list[dict[str, Any]]:
         link("issue", "Report a mistake", "lightbulb", f"{home}/issues/new?title={quote(path)}"),
     ]
     menu = {"type": "group", "label": "source-buttons", "tooltip": "Source", "buttons": links}
-    colab = link("colab", "Run on Colab", "rocket", colab_link(github, path)) | {"text": ""}
+    there = f"https://colab.research.google.com/github/{github}/blob/{COLAB_BRANCH}/{path}"
+    colab = link("colab", "Run on Colab", "rocket", there) | {"text": ""}
     return [*[colab] * path.endswith(".ipynb"), menu | {"icon": "fab fa-github"}]
 
 
-def instructions(repository: str, assignments: list[str]) -> str:
+def instructions(repository: str) -> str:
     """The set-up page's words on getting a copy."""
     archive = (
         f'<a href="../{FOLDER}.zip" download>the book\'s source, {FOLDER}.zip</a>, '
@@ -81,13 +78,11 @@ def instructions(repository: str, assignments: list[str]) -> str:
         f"```sh\ngit clone {shlex.quote(repository)} {FOLDER}\ncd {FOLDER}\n```\n\n"
         f"Without git, download {archive}"
     )
-    if not (github := on_github(repository)):
-        return clone
-    links = (f"[{Path(own).stem}]({colab_link(github, own)})" for own in assignments)
-    return (
-        f"{clone}\n\nOr install nothing: the rocket at the top of a chapter opens it on Google "
-        f"Colab, which needs a Google account. So do these assignments: {', '.join(links)}."
+    colab = (
+        "\n\n```{tip}\nTo install nothing, press the rocket at the top of a chapter or an "
+        "assignment. It opens on Google Colab, which needs a Google account.\n```"
     )
+    return clone + colab * bool(on_github(repository))
 
 
 def addressed(text: str, path: str, repository: str) -> str:
@@ -128,10 +123,7 @@ def write_archive(root: Path, target: Path) -> None:
 
 
 def fill_in(app: Any, page: str, source: list[str]) -> None:
-    if MARKER in source[0]:
-        found = sorted(Path(app.srcdir).glob(NOTEBOOKS[1]))
-        assignments = [own.relative_to(app.srcdir).as_posix() for own in found]
-        source[0] = source[0].replace(MARKER, instructions(address(), assignments))
+    source[0] = source[0].replace(MARKER, instructions(address()))
 
 
 def add_buttons(app: Any, page: str, template: str, context: dict[str, Any], doctree: Any) -> None:
@@ -149,9 +141,7 @@ def hand_out(app: Any, error: Exception | None) -> None:
     for own in (own for pattern in NOTEBOOKS for own in root.glob(pattern)):
         path = own.relative_to(root).as_posix()
         text = addressed(own.read_text(encoding="utf-8"), path, address())
-        for copy in [out / "_sources" / path, *out.glob(f"_downloads/*/{own.name}")]:
-            copy.parent.mkdir(parents=True, exist_ok=True)
-            copy.write_text(text, encoding="utf-8")
+        (out / "_sources" / path).write_text(text, encoding="utf-8")
 
 
 def setup(app: Any) -> None:
