@@ -1,6 +1,7 @@
 """A notebook away from the book: its first cell, the repository's address and the archive."""
 
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -174,6 +175,7 @@ def test_the_built_book_says_where_its_source_is():
     if address := repository.address():
         assert address in page
         assert address in (built / "_sources/notebooks/primer.ipynb").read_text("utf-8")
-    assert 'href="../fairlm-book.zip"' in page and ("git clone" in page) == bool(address)
+    assert 'href="../fairlm-book.zip"' in page
+    assert (f"git clone {address}" in re.sub("<.*?>", "", page)) == bool(address)
     with zipfile.ZipFile(built / "fairlm-book.zip") as archive:
         assert {"fairlm-book/Makefile", "fairlm-book/notebooks/set_up.py"} < {*archive.namelist()}
