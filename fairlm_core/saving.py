@@ -68,7 +68,7 @@ def write_new_table(rows: pd.DataFrame, target: Path) -> None:
     content = io.BytesIO()
     rows = _each_text(rows, whole_characters)
     if suffix == ".xlsx":
-        rows = _each_text(rows, lambda text: _inert(NOT_IN_XML.sub("\ufffd", text)))
+        rows = _each_text(rows, lambda text: inert(NOT_IN_XML.sub("\ufffd", text)))
         rows.to_excel(content, index=False)
     elif suffix in {".json", ".jsonl"}:
         layout = {"lines": True} if suffix == ".jsonl" else {"indent": 2}
@@ -80,7 +80,7 @@ def write_new_table(rows: pd.DataFrame, target: Path) -> None:
 
 def for_spreadsheets(rows: pd.DataFrame, separator: str = ",") -> bytes:
     # Excel reads a CSV file as UTF-8 only when it starts with a byte-order mark.
-    text = _each_text(rows, _inert).to_csv(index=False, sep=separator, lineterminator="\r\n")
+    text = _each_text(rows, inert).to_csv(index=False, sep=separator, lineterminator="\r\n")
     return whole_characters(text).encode("utf-8-sig")
 
 
@@ -89,7 +89,8 @@ def as_written(text: str) -> str:
     return text[1:] if text.startswith("'") and FORMULA.match(text) else text
 
 
-def _inert(text: str) -> str:
+def inert(text: str) -> str:
+    """A cell that a spreadsheet will not run."""
     return f"'{text}" if FORMULA.match(text) else text
 
 

@@ -21,6 +21,7 @@ import typer
 
 from fairlm_core import catalog
 from fairlm_core.datasets import fetch
+from fairlm_core.display.asking import WIDGET_VIEW
 from tools.folded_code import expanded
 from tools.preparation import with_assignment
 from tools.quizzes import with_quiz
@@ -28,7 +29,6 @@ from tools.references import cited
 from tools.set_up_cell import set_up_cell
 
 NOTEBOOKS = Path(__file__).resolve().parents[1] / "notebooks"
-WIDGET_VIEW = "application/vnd.jupyter.widget-view+json"
 KERNEL = {"name": "python3", "display_name": "Python 3", "language": "python"}
 QUIET = {"TQDM_DISABLE": "1", "HF_HUB_VERBOSITY": "error"}
 

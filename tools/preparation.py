@@ -4,10 +4,12 @@ In an assignment's source, `<!-- chapters: embeddings -->` stands for that row's
 """
 
 import re
+from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
 from fairlm_core.errors import unknown
+from tools.references import in_words
 
 PAGE = Path(__file__).resolve().parents[1] / "course" / "assignments.md"
 ROW = re.compile(
@@ -24,6 +26,7 @@ class Assignment(NamedTuple):
     chapters: dict[str, str]  # from a notebook's name to the words of its link
 
 
+@cache
 def listed() -> dict[str, Assignment]:
     rows = ROW.findall(PAGE.read_text(encoding="utf-8"))
     return {
@@ -41,7 +44,7 @@ def with_chapters(prose: str) -> str:
         if marker[1] not in listed():
             raise unknown("assignment", marker[1], listed())
         chapters = listed()[marker[1]].chapters
-        return _in_words([f"[{t}](../../notebooks/{c}.ipynb)" for c, t in chapters.items()])
+        return in_words([f"[{t}](../../notebooks/{c}.ipynb)" for c, t in chapters.items()])
 
     return MARKER.sub(links, prose)
 
@@ -52,11 +55,7 @@ def with_assignment(prose: str, chapter: str) -> str:
         if chapter in own.chapters:
             link = f"[Assignment {own.number}: {own.title}](../course/student/{name}.ipynb)"
             rest = [f"[{t.lower()}]({c}.ipynb)" for c, t in own.chapters.items() if c != chapter]
-            also = f" It also draws on {_in_words(rest)}." if rest else ""
+            also = f" It also draws on {in_words(rest)}." if rest else ""
             line = f"**Put this chapter to work** in {link}. {own.case}{also}"
             prose = re.sub("^(?=## References$)", f"{line}\n\n", prose, flags=re.MULTILINE)
     return prose
-
-
-def _in_words(items: list[str]) -> str:
-    return " and ".join(filter(None, [", ".join(items[:-1]), items[-1]]))

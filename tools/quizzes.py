@@ -82,6 +82,12 @@ def with_quiz(cells: list[Any], chapter: str) -> list[Any]:
     return [*cells, quiz]
 
 
+def page_with_quiz(text: str, page: str) -> str:
+    """The same for a chapter that is a Markdown page, such as "book/open_problems"."""
+    folder, _, name = page.rpartition("/")
+    return f"{text}\n{as_markdown(name)}\n" if folder == "book" and name in quiz_names() else text
+
+
 def _folded(question: Asked, number: int) -> str:
     # Markdown is not read inside <summary>, so an option's own is turned into HTML here.
     options = [

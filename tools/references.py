@@ -42,7 +42,7 @@ class Work:
         """The ways in which prose may name it."""
         cuts = range(1, min(len(self.surnames) - 1, NAMES_WHEN_CUT + 1))
         authors = [
-            _listed(self.surnames),
+            in_words(self.surnames),
             *(f"{', '.join(self.surnames[:n])} et al." for n in cuts),
         ]
         year = self.fields["year"]
@@ -61,10 +61,10 @@ class Work:
         return [f"[{_escaped(label)}]({address})" for label, address in addresses.items()]
 
     def short_reference(self, bibliography: str) -> str:
-        authors = _listed(self.names)
+        authors = in_words(self.names)
         if len(self.names) > MOST_NAMES:
             others = len(self.names) - NAMES_WHEN_CUT
-            authors = _listed([*self.names[:NAMES_WHEN_CUT], f"{others} others"])
+            authors = in_words([*self.names[:NAMES_WHEN_CUT], f"{others} others"])
         venue = _italic(self.fields.get("shortvenue") or self._venue())
         links = ", ".join([*self.links(), f"[full entry]({bibliography}#{self.key})"])
         return _sentences(*self._opening(authors), venue, links)
@@ -81,7 +81,7 @@ class Work:
         )
         published, links = ", ".join(filter(None, place)), ", ".join(self.links())
         return _sentences(
-            *self._opening(_listed(self.names)), published, links, own.get("note", "")
+            *self._opening(in_words(self.names)), published, links, own.get("note", "")
         )
 
     def _opening(self, authors: str) -> tuple[str, str]:
@@ -152,7 +152,8 @@ def _pattern() -> re.Pattern[str]:
     return re.compile("|".join([*NOT_PROSE, r"\[@(?P<key>[^\]\s]+)\]", citation]), re.MULTILINE)
 
 
-def _listed(names: list[str]) -> str:
+def in_words(names: list[str]) -> str:
+    """As in "a, b and c"."""
     return " and ".join(filter(None, [", ".join(names[:-1]), names[-1]]))
 
 

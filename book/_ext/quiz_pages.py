@@ -6,13 +6,11 @@ from typing import Any
 
 sys.path.append(str(Path(__file__).resolve().parents[2]))  # `tools` is not installed
 
-from tools.quizzes import as_markdown, quiz_names
+from tools.quizzes import page_with_quiz
 
 
 def add_quiz(app: Any, page: str, source: list[str]) -> None:
-    folder, _, name = page.rpartition("/")
-    if folder == "book" and name in quiz_names():
-        source[0] += f"\n{as_markdown(name)}\n"
+    source[0] = page_with_quiz(source[0], page)
 
 
 def setup(app: Any) -> None:

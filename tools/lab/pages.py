@@ -11,7 +11,7 @@ from book._ext import from_code
 from tools import references
 from tools.lab import contents, own_work
 from tools.lab.contents import ROOT
-from tools.quizzes import as_markdown, quiz_names
+from tools.quizzes import page_with_quiz
 
 FENCE = re.compile(r"^```(.*)\n((?:.*\n)*?)```$", re.M)
 MARKDOWN_LINK = re.compile(r"\[(?P<text>[^][]+)\]\((?P<target>[^()\s]+)\)")
@@ -28,8 +28,7 @@ def filled(path: str) -> str:
     text = (ROOT / path).read_text(encoding="utf-8")
     if text.startswith(from_code.MARK):
         text = from_code.filled(text.removeprefix(from_code.MARK), autodoc=from_code.docstrings)
-    folder, name = posixpath.split(path.removesuffix(".md"))
-    return f"{text}\n{as_markdown(name)}\n" if folder == "book" and name in quiz_names() else text
+    return page_with_quiz(text, path.removesuffix(".md"))
 
 
 def plain(path: str) -> str:
@@ -50,7 +49,7 @@ def plain(path: str) -> str:
         return re.sub(r"^#+ (.+)", _anchored, text, flags=re.M)
 
     page = filled(path)
-    if path != str(references.PAGE):
+    if path != references.PAGE:
         page = references.cited(page, posixpath.dirname(path))
     *pieces, last = FENCE.split(page)
     shown = []

@@ -18,8 +18,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers import PythonLexer
 
+from fairlm_core.display.asking import WIDGET_VIEW
 from tools.marking.records import Output, digest
-from tools.notebooks import WIDGET_VIEW
 
 PAGES = Path(__file__).with_name("pages")
 PICTURES = ("image/png", "image/jpeg", "image/gif")

@@ -10,7 +10,7 @@ import pandas as pd
 
 from fairlm_core.datasets.cells import column_name
 from fairlm_core.errors import InputError
-from fairlm_core.saving import FORMULA, TABLE_SUFFIXES, for_spreadsheets, write_new_table
+from fairlm_core.saving import TABLE_SUFFIXES, for_spreadsheets, inert, write_new_table
 from tools.marking.gradebook import Standing
 from tools.marking.records import DEDUCTION, Assignment
 from tools.marking.rosters import Roster
@@ -64,10 +64,11 @@ def for_moodle(finished: list[Standing], roster: Roster | None) -> bytes:
         student = standing.student
         if roster:
             person = roster.people[student.id]
-            row = [_inert(cell) if cell == person.name else cell for cell in person.row]
+            # Only the name is made inert, since Moodle reads the other cells back.
+            row = [inert(cell) if cell == person.name else cell for cell in person.row]
             row[roster.grade] = _scaled(standing, roster)
         else:
-            row = [f"Participant {student.id}", _inert(student.name), _scaled(standing), "-", ""]
+            row = [f"Participant {student.id}", inert(student.name), _scaled(standing), "-", ""]
         if "feedback_comments" in names:
             place = names.index("feedback_comments")
             if not row[place] or OUR_COMMENT.fullmatch(row[place]):  # keep one typed in Moodle
@@ -84,8 +85,8 @@ def for_canvas(finished: list[Standing], assignment: Assignment, roster: Roster 
     for standing in finished:
         student = standing.student
         own = dict(zip(roster.header, roster.people[student.id].row, strict=True)) if roster else {}
-        rest = [_inert(own.get(column, "")) for column in CANVAS_HEADER[2:]]
-        rows.append([_inert(student.name), student.id, *rest, _scaled(standing, roster)])
+        rest = [inert(own.get(column, "")) for column in CANVAS_HEADER[2:]]
+        rows.append([inert(student.name), student.id, *rest, _scaled(standing, roster)])
     return _csv(rows)
 
 
@@ -128,11 +129,6 @@ def _comment(standing: Standing) -> str:
         f"Written answers: {standing.sum('written'):g} of {points('written'):g}. "
         f"{f'Deducted: {taken:g}. ' if taken else ''}Your feedback file has the details."
     )
-
-
-def _inert(name: str) -> str:
-    """Only names are made inert, since the other cells are read back by Moodle or Canvas."""
-    return f"'{name}" if FORMULA.match(name) else name
 
 
 def _csv(rows: list[list[str]]) -> bytes:
