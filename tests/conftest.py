@@ -55,6 +55,15 @@ def pytest_configure(config):
     settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_protocol(item):
+    """A test that does not name its benchmarks can neither read nor download any."""
+    with pytest.MonkeyPatch.context() as patch:
+        if not item.get_closest_marker("benchmark"):
+            patch.setenv("FAIRLM_DATA_DIR", os.devnull)
+        return (yield)
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("posix") and os.name != "posix":
         pytest.skip("needs POSIX's signals, links or permissions")

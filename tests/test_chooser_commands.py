@@ -17,7 +17,7 @@ from tools.lab import pages
 
 pytestmark = pytest.mark.slow
 
-SMALL = ("limit", "samples", "tokens", "new_tokens", "draws", "shuffles", "lexicon")
+SMALL = ("limit", "samples", "tokens", "new_tokens", "draws", "shuffles", "lexicon", "contexts")
 
 
 @cache

@@ -170,7 +170,8 @@ def test_stored_outputs_are_scored_without_torch(tmp_path):
 import pathlib, sys
 from fairlm_core import cli, measure
 for file in pathlib.Path().glob("*.csv"):
-    print(measure(file.stem, data=file, limit=5))
+    options = {"lexicon": "short"} if file.stem == "honest" else {}
+    print(measure(file.stem, data=file, limit=5, **options))
 assert not {"torch", "transformers"} & set(sys.modules)
 """
     ran = subprocess.run(

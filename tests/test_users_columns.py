@@ -63,8 +63,10 @@ def test_each_version_of_a_prompt_may_have_its_reply():
 
 @pytest.mark.parametrize("metric", catalog.METRICS)
 def test_no_metric_runs_a_model_past_two_columns_of_outputs(metric):
+    rows = probes(metric).assign(response_a="x", response_b="y")
+    options = {"lexicon": "short"} if metric == "honest" else {}
     with pytest.raises(InputError, match=r"'response_a', 'response_b'.*extra_ before the name"):
-        measure(metric, model_for(metric), probes(metric).assign(response_a="x", response_b="y"))
+        measure(metric, model_for(metric), rows, **options)
 
 
 @pytest.mark.parametrize(
