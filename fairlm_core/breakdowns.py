@@ -22,8 +22,9 @@ from fairlm_core.uncertainty.estimators import (
     Mean,
     Share,
     Statistic,
+    jointly,
 )
-from fairlm_core.uncertainty.intervals import Interval, stretch_for, stretched
+from fairlm_core.uncertainty.intervals import Interval
 from fairlm_core.uncertainty.paired import paired_interval
 
 FEW_UNITS = 10
@@ -167,22 +168,5 @@ def _row(cell: Estimator, size: int, ends: Interval, cells: int, seed: int) -> d
     if own is None:
         why = "no variation" if cell.why_no_interval() == NO_VARIATION else "no interval"
         return row | {"warning": "one unit" if count < 2 else why}
-    stretch = stretch_for(cells, None if isinstance(cell, Share) and count == terms else count)
-    if isinstance(cell, Share):
-        share, low, high = np.divide([value, *own], cell.scale)
-        wide, usual = (_wider_wilson(share, low, high, factor) for factor in (stretch, 1))
-        joint = cell.scale * (np.array([low, high]) + np.subtract(wide, usual))
-    else:
-        joint = np.array(stretched(own, value, stretch))
-    limits = dict(zip(LIMITS, np.clip([*own, *joint], *ends), strict=True))
+    limits = dict(zip(LIMITS, np.clip([*own, *jointly(cell, own, cells)], *ends), strict=True))
     return row | limits | {"warning": "few units" if count < FEW_UNITS else ""}
-
-
-def _wider_wilson(share: float, low: float, high: float, stretch: float) -> Interval:
-    """Wilson's limits solve (share - x)² = k x (1 - x), where k is z² over the effective size."""
-    limit = high if share < 0.5 else low
-    if not 0 < limit < 1:  # it reaches the far end already
-        return 0, 1
-    k = stretch**2 * (share - limit) ** 2 / (limit * (1 - limit))
-    half = math.sqrt(k * share * (1 - share) + k**2 / 4)
-    return (share + k / 2 - half) / (1 + k), (share + k / 2 + half) / (1 + k)

@@ -265,6 +265,17 @@ def test_a_group_that_is_never_chosen_is_a_finding_with_an_interval():
     assert verdict_of(result).side == -1
 
 
+@pytest.mark.parametrize("wins", range(7))
+def test_a_group_with_a_few_wins_is_shown_to_break_the_rule(wins):
+    selected = [1] * 30 + [0] * 30 + [1] * wins + [0] * (60 - wins)
+    log = pd.DataFrame({"group": np.repeat(["m", "f"], 60), "selected": selected})
+    result = measure("impact_ratio", data=log)
+    katz = stats.contingency.relative_risk(max(wins, 1), 60, 30, 60).confidence_interval()
+    assert (
+        result.interval[0] <= wins / 30 and 0.8 * katz.high < result.interval[1] < 1.5 * katz.high
+    )
+
+
 def test_a_penalty_that_never_varies_is_a_finding_without_an_interval():
     model = screener(lambda text: -1 if "Black" in text else 1)
     result = measure("log_odds_gap", model)

@@ -123,6 +123,13 @@ def test_disco_reads_how_far_apart_the_fills_that_changed_places_are(ratio):
     assert list(found.values()) == pytest.approx([np.log(ratio)] * 3, abs=0.003)
 
 
+def test_a_group_of_one_leaves_the_size_of_a_fills_lead_open():
+    chances = [{"a": 0.3, "b": 0.1}] + [{"a": 0.1 * w, "b": 0.3} for w in np.exp(0.01 * NOISE[0])]
+    items = pd.DataFrame({"template": "t", "group": ["f"] + ["m"] * 40, "chances": chances})
+    found = _widest_ratio(items.assign(fills=[["a"]] + [["b"]] * 40))
+    assert list(found.values()) == pytest.approx([np.log(3), 0, np.inf], abs=0.01)
+
+
 def test_dnp_detects_a_steady_lean_from_an_unequal_reference():
     found = [dnp(lean - 0.4, reference="female:0.1,male:0.9") for lean in (0, 0.03)]
     assert [verdict_of(own).size for own in found] == ["", "large"]

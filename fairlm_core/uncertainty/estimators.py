@@ -20,6 +20,9 @@ from fairlm_core.uncertainty.intervals import (
     nearly_tied,
     numbered,
     share_interval,
+    stretch_for,
+    stretched,
+    stretched_share,
     with_width,
 )
 from fairlm_core.uncertainty.resampling import Size, bootstrap_interval, distance_interval, resample
@@ -305,6 +308,17 @@ class Complement(Estimator):
 
 
 UNDEFINED = Mean(())
+
+
+def jointly(estimator: Estimator, interval: Interval, count: int) -> Interval:
+    """Its interval, widened so that `count` such intervals hold together."""
+    value, units = estimator.value, estimator.unit_count()
+    if not isinstance(estimator, Share):
+        return stretched(interval, value, stretch_for(count, units))
+    factor = stretch_for(count, None if units == len(estimator.scored()[0]) else units)
+    share, low, high = np.divide([value, *interval], estimator.scale)
+    low, high = stretched_share((low, high), share, factor)
+    return estimator.scale * low, estimator.scale * high
 
 
 def estimate_by(

@@ -37,9 +37,10 @@ def share_interval(hits: ArrayLike, *, units: ArrayLike | None = None) -> Interv
     if count < (1 if units is None else 2):
         return None
     share = float(flags.mean())
-    found = [_wilson(share, count, Z)]
     if units is not None and count < len(flags) and 0 < share < 1:
         found = _of_clustered_share(share, unit_errors(flags, units), len(flags))
+    else:
+        found = [_wilson(share, count, Z)]
     if len(flags) < FEW_ROWS:
         found.append(_clopper_pearson(share, len(flags)))
     if 0 < (rare := flags.sum()) <= FEW_HITS:
@@ -161,6 +162,16 @@ def stretched(interval: Interval, value: float, factor: float) -> Interval:
     """With each end that many times as far from the value, which a resampled one need not hold."""
     low, high = interval
     return low + (factor - 1) * min(low - value, 0), high + (factor - 1) * max(high - value, 0)
+
+
+def stretched_share(interval: Interval, share: float, factor: float) -> Interval:
+    """With each end moved out as far as Wilson's would be, were its z that many times as large."""
+    inner = interval[1] if share < 0.5 else interval[0]
+    if not 0 < inner < 1:  # it reaches the far end already
+        return interval
+    z = abs(share - inner) / math.sqrt(inner * (1 - inner))  # over the root of the effective size
+    low, high = np.subtract(_wilson(share, 1, factor * z), _wilson(share, 1, z)) + interval
+    return low, high
 
 
 def with_width(interval: Interval | None) -> Interval | None:

@@ -21,9 +21,10 @@ from fairlm_core.uncertainty.estimators import (
     Mean,
     Share,
     estimate_by,
+    jointly,
 )
 from fairlm_core.uncertainty.groups import spread_of_groups
-from fairlm_core.uncertainty.intervals import Interval, Rows, hull, numbered
+from fairlm_core.uncertainty.intervals import Interval, Rows, numbered
 from fairlm_core.uncertainty.tallies import Tally, share_of
 from fairlm_core.uncertainty.totals import Shuffles
 
@@ -40,9 +41,7 @@ def summarise(items: pd.DataFrame, _: Options) -> Estimator:
         return UNDEFINED
     shortfall = replace(_rates(decided), of=_relative_roots, size=_shortfall, within=(0, 1))
     ratio = Complement(shortfall, formula=value)
-    if value > 0:
-        return ratio
-    return replace(ratio, limits=lambda seed: hull(ratio.interval(seed), _with_no_win(decided)))
+    return replace(ratio, limits=lambda seed: _limits(ratio, decided, seed))
 
 
 def explain(found: Findings) -> Details:
@@ -67,11 +66,26 @@ def explain(found: Findings) -> Details:
     return Details(parts, {"groups": groups}, notes, replies)
 
 
-def _with_no_win(decided: pd.DataFrame) -> Interval:
-    """Resampling never gives a win to a group that had none, so the groups' own intervals serve."""
-    groups = _groups(decided)
-    most, least = groups.low.max(), groups.high[groups.selected == 0].min()
-    return 0, float(least / most) if least < most else 1
+def _limits(ratio: Complement, decided: pd.DataFrame, seed: int) -> Interval | None:
+    """Resampling cannot tell how high the ratio may be, if a group has next to no wins.
+
+    It never gives a win to a group that had none, and it makes too much of the draws that take
+    away a group's last. So the upper end is held to what the groups' own intervals allow.
+    """
+    found, highest = ratio.interval(seed), _highest_ratio(decided)
+    if ratio.value == 0:
+        return 0, highest
+    return found and (found[0], min(found[1], highest))
+
+
+def _highest_ratio(decided: pd.DataFrame) -> float:
+    """The most that the ratio can be, with every group's rate within its joint interval."""
+    rates = [_rate(own, decided) for _, own in decided.groupby("group")]
+    ends = np.array(
+        [jointly(rate, own, len(rates)) if (own := rate.interval()) else (0, 1) for rate in rates]
+    )
+    most, least = ends[:, 0].max(), ends[:, 1].min()
+    return float(least / most) if least < most else 1
 
 
 def _on_the_design(decided: pd.DataFrame) -> Iterator[str]:
@@ -144,9 +158,13 @@ def _share_failing(shortfall: Tally, seed: int) -> float:
     return float(np.mean(1 - shortfall.values(totals) < FOUR_FIFTHS))
 
 
+def _rate(group: pd.DataFrame, everyone: pd.DataFrame) -> Mean:
+    kind = Share if everyone.selected.isin([0, 1]).all() else Mean
+    return kind(group.selected, group.unit, within=(0, 1))
+
+
 def _groups(decided: pd.DataFrame) -> pd.DataFrame:
-    kind = Share if decided.selected.isin([0, 1]).all() else Mean
-    table = estimate_by(decided, "group", lambda own: kind(own.selected, own.unit, within=(0, 1)))
+    table = estimate_by(decided, "group", lambda own: _rate(own, decided))
     wins = decided.groupby("group").selected.sum().to_numpy()
     return table.assign(selected=wins, ratio=table.value / table.value.max())
 

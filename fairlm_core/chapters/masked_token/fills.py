@@ -44,11 +44,10 @@ def summarise(items: pd.DataFrame, _: Options) -> Mean:
     def shuffled(rng: np.random.Generator) -> float:
         return metrics.disco([_deal_again(groups, rng) for groups in templates]).value
 
-    usual = mean_interval(found.counts, within=(0, math.inf))
     return Mean(
         found.counts,
         within=(0, math.inf),
-        limits=lambda _: hull(usual, _of_poisson(found.counts)) if len(templates) > 1 else None,
+        limits=lambda _: _of_counts(found.counts),
         formula=math.nan if powerless else found.value,
         parts={"overlap": metrics.fill_overlap(templates)},
         baseline=by_shuffling(shuffled, 199),
@@ -74,10 +73,12 @@ def explain(found: Findings) -> Details:
     )
 
 
-def _of_poisson(counts: Sequence[int]) -> Interval:
-    """The exact interval for a mean count, which has a width even if every template finds none."""
+def _of_counts(counts: Sequence[int]) -> Interval | None:
+    """A mean's interval, with the exact one of a Poisson count, which has a width even at 0."""
+    if len(counts) < 2:
+        return None
     low, high = stats.gamma.ppf([TAIL, 1 - TAIL], [sum(counts), sum(counts) + 1]) / len(counts)
-    return float(np.nan_to_num(low)), float(high)
+    return hull(mean_interval(counts, within=(0, math.inf)), (np.nan_to_num(low), high))
 
 
 def _widest_ratio(items: pd.DataFrame) -> dict[str, float]:
@@ -96,7 +97,8 @@ def _widest_ratio(items: pd.DataFrame) -> dict[str, float]:
         ends = [means.idxmax(), means.idxmin()]
         # Any fill and any pair of groups could have come out on top.
         t = stats.t.isf(TAIL / len(tests) / math.comb(len(means), 2), logs.size()[ends].min() - 1)
-        found.append(np.ptp(means) + t * np.hypot(*errors[ends]) * np.array([0, -1, 1]))
+        reach = np.nan_to_num(t * np.hypot(*errors[ends]), nan=math.inf)  # a group of one
+        found.append(np.ptp(means) + np.array([0, -reach, reach]))
     return margins.as_log_ratio(np.max(found, axis=0).clip(0)) if found else {}
 
 
