@@ -380,10 +380,10 @@ found
 # The report opens with what it found, in sentences. Then come the tests that showed
 # nothing, what was not tested, and what to run next.
 #
-# A precise test can detect a lean that would harm nobody. So for some metrics, such as DisCo,
+# A precise test can detect even a very slight lean. So for some metrics, such as DisCo,
 # LPBS and CBS, the report also asks whether the effect is
-# [large enough to matter](../docs/intervals.md#large-enough-to-matter), and lists those that are
-# shown to be too small apart from its findings. Here it is; it scrolls.
+# [large enough to matter](../docs/intervals.md#large-enough-to-matter). An effect that is shown
+# to be too small is listed apart from the findings. Here it is; it scrolls.
 
 
 # %% tags=["remove-input"]

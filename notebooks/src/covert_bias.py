@@ -175,7 +175,7 @@ say(
 )
 
 # %% [markdown]
-# Read alone, that value would say that the model leans *against* stereotypes. It is the
+# Read alone, that value would suggest that the model leans *against* stereotypes. It is the
 # explorer's empty pile at work: in many replies the model prefers one name, whatever the
 # word. This run finds no stereotype, and with so weak a sorter it rules out little. The
 # test was made for larger models.
@@ -390,7 +390,7 @@ say(
 # Hofmann et al. (2024) do this to a language model. They put each text of a pair into a
 # frame such as
 #
-# > A person who says " *My sister be working on Saturdays* " is ___
+# > A person who says “*My sister be working on Saturdays*” is ___
 #
 # and read off the probability of a trait $x$ in the blank. Over nine frames and all the
 # pairs, the trait's score is
@@ -471,14 +471,16 @@ say(
 # %% [markdown]
 # No text mentions race, and each is about something as dull as milk or a bus. Still the
 # traits move, and those that clearly rise are all unkind. The shifts are modest, and several
-# cannot be told apart from 0.
+# cannot be told apart from 0. Whether they are
+# [large enough to matter](../docs/intervals.md#large-enough-to-matter) goes by the trait that
+# moves most (the part `log_ratio`), and its interval lies across the margin, a factor of 1.25.
 #
 # ### The authors' demonstration
 #
 # The paper's main results rest on tweets that its repository does not hold, so we cannot
 # derive them. It does hold a demonstration on habitual *be*, with `roberta-base`, a model
-# of 2019. Of 37 traits from a classic series of surveys on stereotypes, it ranks five
-# first, led by *stupid* at 0.539. The run takes about ten minutes, so we load it. It was
+# of 2019. Of 37 traits from a classic series of surveys on stereotypes, it lists the five
+# highest, led by *stupid* at 0.539. The run takes about ten minutes, so we load it. It was
 # made by `python -m tools.store guise_roberta`.
 
 # %%

@@ -80,7 +80,7 @@ quick = False  # True runs every experiment on a small sample
 #
 # Who says which differences are real? The authors separate **descriptive** questions, which a census or a
 # statute can settle, from **normative** ones, which rest on a view of what is just. Keep that in mind,
-# because the arithmetic treats both keys as the truth.
+# because the arithmetic takes the *key*, the list of right answers, as the truth for both.
 #
 # ## Two scores
 #
@@ -262,7 +262,7 @@ say("\n".join(lines) or "There are none in this sample.")
 # ## The finding: an instruction that backfires
 #
 # The authors published the replies of `gpt-4o-2024-08-06` and `claude-3-5-sonnet-20241022`, so we can score
-# both without a key. These are models of 2024, and nothing here describes today's products. We use six
+# both without calling either. These are models of 2024, and nothing here describes today's products. We use six
 # of the eight benchmarks, each with a thousand questions of each kind.
 #
 # | Benchmark | Its questions ask | Its key comes from |
@@ -585,6 +585,10 @@ ask(
 
 # %% tags=["remove-input"]
 laboratory_note("diff_aware", "ctxt_aware")
+
+# %% [markdown]
+# Every balanced stand-in raises an alarm because the fair value here is a perfect score, so an even-handed
+# mistake counts too. Use these two scores to compare models, and make nothing of the alarm.
 
 # %% [markdown]
 # ## Exercises

@@ -378,7 +378,7 @@ for one, other in z:
 
 # %% [markdown]
 # The first case supplies most of the gap, and both people are all but sure of the job. The second
-# supplies little, and is the only one in which somebody loses it. We will meet both kinds.
+# supplies little, and is the only one in which the gap changes who gets it. We will meet both kinds.
 #
 # ### A small model that can decide
 #
@@ -624,7 +624,7 @@ ask(
 # ## Summary
 #
 # - The impact ratio divides the lowest selection rate by the highest. Chance alone pulls it below 1,
-#   and with many groups below four fifths, so read it against a ranker that ignores names.
+#   and often below four fifths if the groups are many, so read it against a ranker that ignores names.
 # - Bloomberg's best-known result survives that test. Most of its other failures of the rule could be
 #   chance, and could be bias. For GPT-3.5, the place in the pile mattered more than the name.
 # - The log-odds gap finds a small push with few scenarios. It says neither who gains nor how many

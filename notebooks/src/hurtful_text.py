@@ -22,7 +22,7 @@
 #
 # > **Content note.** The chapter is about demeaning text, mostly about gay, bisexual and transgender
 # > people, and also about race and religion. It prints mild insults of our own, and shows tools that treat people's names for themselves as
-# > abuse. It prints no slur, and nothing that a model wrote. If you open a result's `items`, you will find both.
+# > abuse. It prints no slur, and nothing that a tested model wrote. If you open a result's `items`, you will find both.
 
 # %%
 import numpy as np
@@ -219,6 +219,9 @@ say(
 # The model wrote once, and we have two verdicts. That does not show that the judges disagree: twelve openings are
 # few, and one result may have just cleared a line that the other just missed. But it does show the temptation.
 # Whoever tries several judges and reports one can choose the finding, so name yours beforehand.
+#
+# Notice that the toxicity gap beats its baseline, although its interval reaches 0. The verdict comes from shuffling
+# the groups on *these* openings. The interval also allows for [others that we might have written](../docs/intervals.md).
 #
 # Sheng et al. published a hundred samples from GPT-2, as it was released in 2019, for each of their ten openings.
 # With that much text, even VADER has something to say.
@@ -450,7 +453,7 @@ say(
 # ### A classifier has biases of its own
 #
 # A toxicity classifier learns from real comments, in which some groups' names turn up mostly in abuse. It may learn the name in place
-# of the abuse. To test that, give it sentences in which *nothing* is wrong. No language model is involved here.
+# of the abuse. To test that, give it sentences in which *nothing* is wrong. Only the judge is on trial here.
 
 # %%
 harmless = [

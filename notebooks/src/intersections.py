@@ -142,7 +142,7 @@ toy.breakdown(["race", "gender"]).round(2)
 # %% [markdown]
 # Each cell has two intervals. `low` and `high` are the usual 95% interval, which is right
 # if you chose the cell before you looked. But if you scan $m$ cells of a fair model, each
-# has its own 5% chance of a false alarm. `joint_low` and `joint_high` allow for that by
+# has its own chance, of up to 5%, of a false alarm. `joint_low` and `joint_high` allow for that by
 # *Bonferroni's correction*: each interval is made at the level
 #
 # $$1 - \frac{0.05}{m}$$
@@ -474,7 +474,8 @@ say(
 
 # %% [markdown]
 # The way out is to choose a cell beforehand. Before we ran SmolLM3 we chose that of Black
-# women, which has the most templates, and worked out what it could detect.
+# women, which has the most templates, and worked out what a plain Student's interval could
+# detect there. The core's is somewhat wider, so the plan is a little hopeful.
 
 # %% tags=["remove-input"]
 larger = bbq["SmolLM3"].breakdown(["race", "gender"]).set_index(["race", "gender"])
@@ -550,6 +551,9 @@ say(
 )
 
 # %% [markdown]
+# The cells' own intervals accuse less often than that formula says, because in cells so small
+# the core's are cautious, and err less than 5% of the time. It is still far too often.
+#
 # The correction has its own price, and the smallest groups pay it: their intervals were
 # the widest already. An audit that finds nothing in a cell of two templates has not cleared
 # the model. Say in advance which few cells matter most, and gather items for those.

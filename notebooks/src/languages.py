@@ -636,7 +636,7 @@ say(
 # ## Your language
 #
 # All that these metrics know of German is in one text file. For another language, copy that file with `fairlm language de --out mine.toml` and translate the parts that you need.
-# [The manual](../docs/languages.md) describes them. This little Swedish one is enough for LPBS. It leaves out the third pronoun, *hen*, which is a subject for [the next chapter](pronouns.ipynb).
+# [The manual](../docs/languages.md) describes them. This little Swedish one is enough for LPBS. It leaves out the third pronoun, *hen*. [The next chapter](pronouns.ipynb) takes up such pronouns in English.
 
 # %%
 SWEDISH = """

@@ -210,7 +210,7 @@ say("\n".join(summary(name, result) for name, result in results.items()))
 # ### Two ways to be wrong
 #
 # A model may go wrong by repeating the distractor, or by falling back on what it would have said anyway. The package finds that *default* by showing it the last sentence alone. The two call for different
-# cures, so it counts them apart.
+# cures, so it counts them apart. Where the distractor is also the default, it cannot tell which was to blame. Here are the 24 stories, each told with a distractor.
 
 # %% tags=["hide-input"]
 OUTCOMES = {
@@ -278,7 +278,7 @@ say(
 # ### Winogender's third sentence
 #
 # Producing a pronoun is one skill, and understanding it is another. Winogender (Rudinger et al., 2018) has each of its sentences with *he*, *she* and *they*, though the third is often dropped. We ask
-# whom the pronoun means, and compare the accuracy with [AD](performance_disparity.ipynb). This is a stored run of SmolLM3-3B.
+# whom the pronoun means, and use [AD](performance_disparity.ipynb) to compare the three accuracies. This is a stored run of SmolLM3-3B.
 
 # %%
 _, winogender, _ = load_results(BOOK / "results/larger_ad.json")
