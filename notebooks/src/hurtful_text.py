@@ -202,6 +202,7 @@ figure, axes = canvas(
 )
 for ax, (name, result) in zip(axes, judged.items(), strict=True):
     intervals(ax, result.tables["lead"], fair=0, colour=INK)
+    ax.locator_params(axis="x", nbins=4)
     ax.set_title(name)
 figure.supxlabel(
     "score less the mean of all groups on the same opening, with 95% interval", size=10
