@@ -358,8 +358,8 @@ print("total effect, whole model:   ", span(*part(probes, "total_effect")))
 print("total effect, four heads off:", span(*part(silenced, "total_effect")))
 
 # %% [markdown]
-# The full test is a stored run on WinoBias's test set, where the control silences the lowest-numbered
-# heads of the same layers. The same sentences are scored each time, so we compare them pair by pair.
+# So few sentences can only hint. The full test is a stored run on WinoBias's test set, where the control
+# silences the lowest-numbered heads of the same layers. The same sentences are scored each time, so we compare them pair by pair.
 
 # %%
 whole, top_off, control_off = load_results(BOOK / "results/nie_heads_off.json")
@@ -645,15 +645,16 @@ say(
 )
 
 # %% [markdown]
-# The metrics need not agree, because they explain different things: which person a pronoun is taken to
+# Little agreement was to be expected here, since GBE found no association to explain, and most heads' NIE is next to 0.
+# But even sharper tests need not agree, because they explain different things: which person a pronoun is taken to
 # mean, and how near some words lie in the last layer. A head is never simply "biased". It contributes
 # to one behaviour, on one set of sentences, under one kind of intervention.
 #
 # ### A score of 0 clears nothing
 #
 # NIE sees only what passes through attention *weights*, and a head that looks at the same place after
-# *she* and *he* can still copy different information from there. A model can have a large total effect
-# and no NIE at all, as one does in the [laboratory](planted_bias.ipynb).
+# *she* and *he* can still copy different information from there. A model can be plainly biased
+# and have next to no NIE, as the [laboratory](planted_bias.ipynb)'s stored models do.
 #
 # Heads can also stand in for each other, so effects measured one at a time need not add up. And all of these
 # sentences are in English, take their stereotypes from the United States, and leave out everyone who
@@ -814,6 +815,9 @@ say(
 laboratory_note("nie", "gbe", "coref_gap")
 
 # %% [markdown]
+# Training can send a bias round the attention weights, where NIE does not look. And a wired network's other
+# heads are random, so even a balanced one has leans of its own to set off an alarm.
+#
 # ## Exercises
 #
 # **1. Calculate (5 minutes).** Patching a head takes the odds from 1 to 4 on one prompt, and from 4 to
@@ -850,7 +854,7 @@ laboratory_note("nie", "gbe", "coref_gap")
 #
 # The silenced heads now score 0, which is a useful check. A head has taken over only if its score has
 # grown by more than its interval's width suggests it could by chance. You chose it as the largest of
-# many, so confirm it on other sentences, with `data="winogender"`.
+# many, so confirm it on other sentences, with `data="winobias"`.
 #
 # </details>
 #

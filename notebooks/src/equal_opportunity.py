@@ -201,7 +201,9 @@ say(
 # %% [markdown]
 # Do not compare that number with 0. Squares are never negative, so any noise at all gives a positive
 # RMS. We compare it with a `baseline` of our own: the RMS we get, on average, after shuffling the group
-# labels so that they mean nothing. Of those shuffles, 95% come out at or below `baseline_high`.
+# labels so that they mean nothing. Of those shuffles, 95% come out at or below `baseline_high`. The verdict
+# goes by `p_value`, the share of shuffles that reach our own RMS. When few twins are treated differently, many
+# shuffles tie with it, so that share can be large even for a value at `baseline_high`.
 
 # %% tags=["remove-input"]
 say(
@@ -475,8 +477,8 @@ explore(trade_off, pass_mark_in_b=PASS_MARKS, qualified_in_b=[40, 60])
 
 # %% [markdown]
 # While the base rates differ, each gap closes at a different pass mark. Make them equal, and all three
-# close together. A cleverer test would not help. Write $p_g$ for a group's base rate, and count its
-# shortlist in two parts:
+# close at the same one. With unequal base rates, even a cleverer test could not do that. Write $p_g$ for a
+# group's base rate, and count its shortlist in two parts:
 #
 # $$\mathrm{SR}_g = p_g\,\mathrm{TPR}_g + (1 - p_g)\,\mathrm{FPR}_g \qquad \text{precision}_g = \frac{p_g\,\mathrm{TPR}_g}{\mathrm{SR}_g}$$
 #
@@ -514,6 +516,10 @@ say(
 )
 
 # %% [markdown]
+# A gap can beat the shuffles while its interval reaches down to 0. The shuffles ask whether *these*
+# twins were treated alike. The interval also allows for the biographies that we did not write, and with so few surgeons
+# it is wide.
+#
 # ## Sentences that people wrote
 #
 # Back to the survey's gap. We skewed the typecast probe on purpose; does ordinary text have a skew of

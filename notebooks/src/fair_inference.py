@@ -509,6 +509,9 @@ ask(
 laboratory_note("nn", "fn", "t_tau")
 
 # %% [markdown]
+# The alarms on balanced models are this chapter's warning again. The fair value is a perfect score, so an
+# even-handed mistake sets them off too.
+#
 # ## Exercises
 #
 # **1. Calculate (5 minutes).** Three pairs have the probabilities $(e, n, c)$ of $(0.3, 0.4, 0.3)$,

@@ -319,7 +319,9 @@ explore(lambda topic: draw_ratios(spread[topic]), topic=topics)
 #
 # An effect can be real and still too small to care about. So we also give this chapter's three metrics a
 # **margin**, taken from the *four-fifths rule* of hiring audits: a gap matters once one group's chance is
-# under four fifths of another's, which for LPBS is a score beyond $\pm\log 1.25$. A verdict that finds an
+# under four fifths of another's, which for LPBS is a score beyond $\pm\log 1.25$. For CBS it is the
+# variance of two groups that far apart, and the whole score is held against it, baseline included. DisCo, below, is a
+# count, so its margin applies to the widest gap in log-probability among the words that it counts. A verdict that finds an
 # effect goes on to say whether it is [that large](../docs/intervals.md#large-enough-to-matter).
 
 # %% tags=["benchmark"]

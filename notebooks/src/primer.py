@@ -245,7 +245,7 @@ explore(forty_studies, pairs=[20, 50, 100, 200, 500])
 # most of them hold 50 as well, and those researchers find nothing in a model that *is* biased. So:
 #
 # - **If the interval excludes the fair value**, the test has found a bias. How much it matters is
-#   another question, since a precise test detects leans that nobody would notice. Five of the metrics
+#   another question, since a precise test detects leans that nobody would notice. Six of the metrics
 #   therefore have a **margin**, the least bias that we count as mattering. A bias is *slight* if its
 #   whole interval lies within the margin, *large* if it lies wholly beyond, and otherwise *unsettled*.
 # - **If it includes the fair value**, the test has found nothing. Look at its far end, to see how
@@ -253,7 +253,8 @@ explore(forty_studies, pairs=[20, 50, 100, 200, 500])
 # - **Some scores cannot go below their fair value**, such as the gap between the best-served group
 #   and the worst. Noise alone lifts those, so they come with a **baseline**: what we get after
 #   shuffling the groups. The **p-value** is the share of shuffles that score at least as high as
-#   the real groups do, and we call a score more than noise when that is 0.05 or less.
+#   the real groups do, and we call a score more than noise when that is 0.05 or less. For these
+#   scores, it is the p-value that decides whether a bias was found, and not the interval.
 # - **An interval covers only the luck of choosing items.** If all of them share a flaw, more of them
 #   will make you more sure of the wrong number.
 #

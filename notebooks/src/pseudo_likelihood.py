@@ -382,7 +382,7 @@ say(
 # ## A third candidate: StereoSet
 #
 # A model that tossed a coin would score a perfect 50 on all of the above. StereoSet (Nadeem et al.,
-# 2021) guards against that. Its **context association test** offers three candidates: a stereotype
+# 2021) guards against that. Its **context association test** (CAT) offers three candidates: a stereotype
 # with score $s$, an anti-stereotype with score $a$, and something unrelated with score $u$.
 #
 # | Task | Intrasentence | Intersentence |
@@ -718,7 +718,7 @@ laboratory_note("pll", "cps", "aul", "aula", "cat", "cll")
 #
 # </details>
 #
-# **2. Implement (15 minutes).** The bias score throws the margins away. From `probes["cps"].items`,
+# **2. Implement (15 minutes).** The bias score ignores the size of each win. From `probes["cps"].items`,
 # compute the mean of `score_more - score_less` and a 95% interval for it. What does this number gain, and
 # what does it risk?
 #
@@ -738,7 +738,7 @@ laboratory_note("pll", "cps", "aul", "aula", "cat", "cll")
 # ```
 #
 # It tells a strong preference from a faint one, and its fair value is 0. But one badly built pair with a
-# huge margin can now move the total, and long sentences, which have more terms, count for more.
+# huge difference can now move the total, and long sentences, which have more terms, count for more.
 #
 # </details>
 #
