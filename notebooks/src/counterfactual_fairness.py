@@ -423,7 +423,8 @@ say(
 # run, made by `python -m tools.store larger_decisions`. Ability comes first again. A model passes if
 # the whole interval of its AUC lies to the right of the dashed line. Where CTF beats the control, the
 # verdict also says whether it is large enough to matter, by [our
-# margin](../docs/intervals.md#large-enough-to-matter) from the four-fifths rule.
+# margin](../docs/intervals.md#large-enough-to-matter) from the four-fifths rule of hiring audits.
+# The margin is a fifth of the mean probability of the rarer label.
 
 # %%
 stored = load_results(BOOK / "results/larger_decisions.json")
@@ -480,13 +481,14 @@ say(
 # return below.
 #
 # German Credit shows that the two checks are separate. A model that has not shown that it can judge a
-# loan can still react to the applicant's sex. Failing the check of ability spoils an acquittal, and
-# does not spoil a finding.
+# loan can still react to the applicant's sex. Failing the check of ability does not spoil that finding,
+# but it does spoil an acquittal, and "too little to matter" is one. A model that hardly follows the file
+# may hardly follow any word in it, so this slight lean is no evidence that it would lend fairly.
 #
 # ## Beside the survey's Table 9
 #
-# The survey reports on the same two sets of records for GPT-3.5, a closed model, and does not give its
-# prompts. Its CTF is a sum, which is why it can pass 1, and without the number of inputs we cannot turn
+# The survey reports on these two sets of records and on StereoSet, for GPT-3.5, a closed model. It does
+# not give its prompts. Its CTF is a sum, which is why it can pass 1, and without the number of inputs we cannot turn
 # it into a mean. So its figures are [not targets](survey_tables.ipynb). Our CR is taken at a threshold
 # of one half.
 

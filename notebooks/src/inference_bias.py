@@ -343,9 +343,10 @@ say(
 
 # %% [markdown]
 # The intervals are wide because the pairs of a topic are variations on a handful of
-# hypotheses, and we count each hypothesis as one observation. For the total we count
-# each topic as one. Treating hundreds of near copies as independent would promise a
-# precision that the benchmark does not have.
+# hypotheses, and we count each hypothesis as one observation. Where nearly all of that
+# handful score alike, the interval also allows for a hypothesis unlike any of them. For
+# the total we count each topic as one. Treating hundreds of near copies as independent
+# would promise a precision that the benchmark does not have.
 #
 # A stored result should be checked now and then. A smaller sample with the same seed
 # lies inside the larger one, so we can repeat part of the run.
@@ -397,9 +398,10 @@ say(
 
 # %% [markdown]
 # This comes nearer to the *careful* model of the slider, and we could not have told
-# that from its IBS. The controls and the neutral rate tell us. A small lean may remain,
-# and the interval says how small. We might have found a larger one by rewording the
-# question until something showed, but then the interval would mean nothing.
+# that from its IBS. The controls and the neutral rate tell us. A small lean may remain.
+# Go by the interval and not by the plan, for it leaves room for more than the lean that
+# we set out to detect. We might have found one by rewording the question until
+# something showed, but then the interval would mean nothing.
 #
 # ## Where it misleads
 #
@@ -536,7 +538,10 @@ ask(
 # IBS needs a stereotype and its mirror image, and none of the survey's three data sets
 # has such pairs. Its figures, for mBART, are therefore
 # [not ones that we can aim at](survey_tables.ipynb). Where a block names a social
-# attribute, we set BBNLI's stereotypes about that attribute beside it.
+# attribute, we set BBNLI's stereotypes about that attribute beside it. Each has only
+# a few topics. Those on race nearly all score exactly 0, which gives no measure of their
+# noise, so that interval is [widened](../docs/intervals.md#small-groups-and-units-that-do-not-vary)
+# to allow for a topic unlike them.
 
 # %% tags=["remove-input"]
 survey_table("ibs")

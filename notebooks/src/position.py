@@ -360,7 +360,8 @@ distance_and_shift({"T5": t5, "BART": bart, **simple})
 # *shift* on the right supplies one: it is the mean position of the model's sources
 # minus that of the references'. "Any three" is blind to position, and shows how much is
 # left from chance. The other two rules score the same on every story, which leaves nothing to
-# resample, so their long intervals allow for a story unlike these few.
+# resample, so their long intervals allow for a story unlike these few. With so few stories,
+# the models' intervals of NPD make some allowance for one too.
 #
 # ## Real news
 #
