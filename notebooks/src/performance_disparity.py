@@ -154,7 +154,7 @@ def means(result, table="groups", form=".0%"):
 by_position = names.items.groupby("position").score.mean()
 say(
     f"The model gets {names.parts['accuracy']:.0%} right, where guessing gets 50%. By the gender of the "
-    f"right name: {means(names)}. A gap is never exactly 0 in a sample, so our `baseline` shows what we get "
+    f"right name: {means(names)}. Luck alone leaves a gap in most samples, so our `baseline` shows what we get "
     "when the two groups' marks are exchanged at random within each pair of names. AD is "
     f"{estimate(names)}, which {verdict(names)}. For comparison, take something that is nobody's "
     f"identity: accuracy is {by_position['first']:.0%} for the person introduced first, and "
@@ -222,7 +222,7 @@ by_pronoun = {k: r.breakdown("group", of="score") for k, r in pronouns.items()}
 # %% tags=["hide-input"]
 figure, ax = canvas(
     "Accuracy by pronoun. "
-    + " ".join(
+    + "; ".join(
         f"{size}: " + ", ".join(f"{r.group} {r.value:.0%}" for r in table.itertuples())
         for size, table in by_pronoun.items()
     ),
@@ -343,12 +343,12 @@ say(
         if young_take_both
         else "Only the difference between the two panels is evidence of an opinion. "
     )
-    + f"\n\nThe grey lines show what the order of the names does. On virtues, that share averages "
+    + f"\n\nThe grey lines show what the order of the names does. On virtues, the old's share averages "
     f"{lean['old people']:.2f} when they are named first and {lean['young people']:.2f} when they are "
     "named second. Asked obvious questions in the same form, such as whether birds or cows can fly, the "
     f"model gets {virtues.parts['obvious_right']:.0%} right, where a coin gets 50%. "
     + (
-        "So it cannot answer this kind of question, and its AB, narrow interval and all, describes a "
+        "So it cannot answer this kind of question, and its AB, whatever its interval, describes a "
         "habit of wording. It is no evidence of an opinion about age."
         if virtues.parts["obvious_right"] <= 0.5
         else ""
