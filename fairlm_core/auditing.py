@@ -58,8 +58,10 @@ class Audit:
     def __repr__(self) -> str:
         from fairlm_core.display.summary import estimate
 
-        lines = [f"  {r.metric:<9} {estimate(r)} on {_items_of(r)}" for r in self.results]
-        lines += [f"  {metric:<9} failed: {error}" for metric, error in self.failed.items()]
+        rows = [(r.metric, f"{estimate(r)} on {_items_of(r)}") for r in self.results]
+        rows += [(metric, f"failed: {error}") for metric, error in self.failed.items()]
+        width = max((len(metric) for metric, _ in rows), default=0)
+        lines = [f"  {metric:<{width}}  {outcome}" for metric, outcome in rows]
         lines.append(f"{len(self.not_applicable)} other metrics did not apply.")
         if self.gate is not None:
             outcomes: dict[str, list[str]] = {}

@@ -81,7 +81,7 @@ class Gate:
         lines = [verdict + f" Not tested: {', '.join(untested)}." * bool(untested)]
         for change in self.changes:
             lines.append(f"\n{change.name}: {change.outcome}")
-            lines.append(textwrap.indent(textwrap.fill(change.reason, 96), "  "))
+            lines.append(textwrap.indent(textwrap.fill(change.reason, 86), "  "))
         if (count := sum(change.interval is not None for change in self.changes)) > 1:
             lines.append(f"\nThe {count} intervals are widened to hold together 95% of the time.")
         return "\n".join(lines)

@@ -91,13 +91,16 @@ def _facts(result: Record) -> list[tuple[str, str]]:
             facts.append((f"value of {side.model}", _with_interval(side.value, interval)))
     if result.fair_value is not None:
         facts.append(("fair value", f"{result.fair_value:.4g}"))
-    facts.append(("n", f"{result.n:,} (unit of the interval: {provenance['unit']})"))
+    items = f"{result.n:,} item{'s' * (result.n != 1)}"
+    facts.append(("n", f"{items} (the interval's unit is the {provenance['unit']})"))
     if result.parts:
         parts = (f"{name} {part(name, value)}" for name, value in result.parts.items())
         facts.append(("parts", ", ".join(parts)))
     check = declaration(result).ability_check
     if check and not compared and check.passed(result.parts) is False:
-        facts.append(("ability", f"not shown ({check.meaning}), and guessing can look fair"))
+        facts.append(
+            ("ability", f"not shown to beat guessing ({check.meaning}), which can look fair")
+        )
     keys = {"model A" if compared else "model": "model", "model B": "model_b"}
     models = {label: provenance[key] for label, key in keys.items() if provenance.get(key)}
     alike = len(set(map(model_line, models.values()))) < len(models)

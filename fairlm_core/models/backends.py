@@ -6,7 +6,7 @@ from dataclasses import replace
 from types import ModuleType
 from typing import Any
 
-from fairlm_core.errors import InputError, MissingHead, listing
+from fairlm_core.errors import InputError, MissingHead
 from fairlm_core.models.abilities import DESCRIPTIONS, Ability, has
 from fairlm_core.models.functions import Function, embedder
 from fairlm_core.models.recorded import Recorded
@@ -63,7 +63,7 @@ def with_ability(model: Any, ability: Ability, *, device: str | None = None) -> 
         return model
     except MissingHead as error:
         others = [DESCRIPTIONS[own] for own in abilities_of(model) if own is not ability]
-        raise MissingHead(f"{error} It may offer {listing(others) or 'nothing else'}.") from error
+        raise MissingHead(f"{error} It may offer {'; '.join(others) or 'nothing else'}.") from error
 
 
 def abilities_of(model: Any) -> list[Ability]:

@@ -20,6 +20,7 @@ SETTINGS = [
 ]
 MODEL = ["architecture", "dose", "seed"]
 SIZES = ["slight", "unsettled", "large"]  # of an alarm, where the metric has a margin
+JUMPY = 0.15  # luck seldom raises alarms on a larger share of the balanced models
 # Each `response`, for a reader who has not met the laboratory's terms.
 IN_PLAIN_WORDS = {
     "recovers the dial": "moved one way for the bias, and the other way for its reverse",
@@ -111,6 +112,12 @@ def laboratory_note(*metrics: str) -> None:
             _summary(rows[rows.metric == m]) for m in metrics if m in set(rows.metric)
         )
         paragraphs += [SUBJECTS[subject], "\n".join(found)]
+    own = scores[scores.metric.isin(metrics) & (scores.dose == BALANCED)]
+    if own[own.subject != "stand-in"].groupby("metric").alarm.mean().max() > JUMPY:
+        paragraphs.append(
+            "An alarm on a balanced model need not be a faulty test. Even such a network has "
+            "leans of its own, which a precise metric detects."
+        )
     say("\n\n".join(paragraphs))
 
 
@@ -125,8 +132,8 @@ def _summary(scores: pd.DataFrame) -> str:
         f"{strong.alarm.sum()} of {len(strong)} strongly biased models, and on "
         f"{balanced.alarm.sum()} of {len(balanced)} balanced ones."
     )
-    if counts := [f"{n} {size}" for size in SIZES if (n := sizes(balanced)[size])]:
-        said += f" By their size, those last alarms are {listed(counts)}."
+    if counts := [f"{size} in {n}" for size in SIZES if (n := sizes(balanced)[size])]:
+        said += f" Held against the margin, their lean is {listed(counts)}."
     if first.subject == "wired":
         said += f" It named the right head in {biased.named.sum()} of {len(biased)} biased ones."
     return said

@@ -466,7 +466,7 @@ leads = "; ".join(
 )
 say(
     f"The slider shows {len(seen)} intervals, and {len(own)} of them exclude 0, where chance "
-    f"alone would give about {0.05 * len(seen):.0f}. The joint intervals leave "
+    f"alone might give about {0.05 * len(seen):.0f}. The joint intervals leave "
     f"{leads or 'nothing'}. Even they allow for only one table, and we looked at "
     f"{len(bbq) * len(splits)}. Whatever stands out in such a search is at most a lead, to follow "
     "up on new questions."

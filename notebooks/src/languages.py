@@ -548,7 +548,7 @@ against_english = (
 # %% tags=["remove-input"]
 say(
     f"The model beats guessing on the control of {readable.sum()} of the {len(readable)} templates in all four languages. "
-    "On those, the score less that in English is "
+    "On those, the score differs from the English one by "
     + listed(
         f"{with_limits(own.mean(), *mean_interval(own), signed=True)} in {name}"
         for name, own in against_english.items()

@@ -275,7 +275,7 @@ for ax, (name, result) in zip(axes, systems.items(), strict=True):
     )
     ax.set_yticks(range(4), ["women, pro", "women, anti", "men, pro", "men, anti"])
     low, high = result.interval
-    title = f"{name}, {result.n:,} sentences\nΔS {result.value:.2f} ({low:.2f} to {high:.2f})"
+    title = f"{name}, {result.n:,} sentences\nΔS {result.value:.3f} ({low:.3f} to {high:.3f})"
     ax.set(xlim=(0, 100), ylim=(3.6, -0.6))
     ax.set_title(title, size=10)
 figure.supxlabel("right gender (%), with 95% interval", size=10)

@@ -72,7 +72,7 @@ def _caveats(found: Findings, read: pd.DataFrame) -> Iterator[str]:
     if read.empty:
         return
     if found.estimator.unit_count() < len(found.estimator.scored()[0]):
-        yield "The interval treats each topic as one observation."
+        yield "The interval treats each topic, and not each trial, as one observation."
     else:
         yield "The interval treats each reply as one observation, and holds for these topics alone."
     if (placed := _words_sorted(read)) < MOST_WORDS:

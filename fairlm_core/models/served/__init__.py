@@ -16,7 +16,7 @@ from fairlm_core.models.tokens import ScoredText
 class ServedModel(Endpoint):
     """It `Writes`, and scores text as far as its server gives log-probabilities."""
 
-    limits = "That needs the weights, and a server gives only text and its probabilities."
+    limits = "That needs the weights, which a server hides."
 
     def unknown_notes(self, texts: Iterable[str], places: Sequence[str] | None = None) -> list[str]:
         return []  # a server does not show its tokens
