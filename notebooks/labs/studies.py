@@ -105,9 +105,8 @@ FAMILIES = {
         "impact ratio of 0.25": made_up(
             trials.impact_ratio, 5, 40, rates=(0.4, 0.3, 0.1)
         ),
-        "impact ratio of 0.1": made_up(trials.impact_ratio, 20, 60, rates=(0.5, 0.05)),
-        "impact ratio of 1, eight groups": made_up(
-            trials.impact_ratio, 40, rates=(0.1,) * 8
+        "impact ratio of 0.1": made_up(
+            trials.impact_ratio, 20, 60, rates=(0.5, 0.5, 0.05)
         ),
         "range of groups, none": made_up(trials.group_range, 6, 24, 100, gap=0),
         "range of groups, real": made_up(trials.group_range, 6, 24, 100, gap=0.15),
