@@ -37,13 +37,15 @@ def servers():
     with (
         pytest.MonkeyPatch.context() as patch,
         TemporaryDirectory() as folder,
+        TemporaryDirectory() as other,
         server_programs.ollama(checkpoint, Path(folder)) as (ollama, gguf),
         server_programs.llama_cpp(gguf, Path(folder), *splitting) as llama_cpp,
+        server_programs.llama_cpp(gguf, Path(other)) as imported,
     ):
         patch.delenv("OPENAI_API_KEY", raising=False)
         patch.setenv("FAIRLM_CONCURRENCY", "1")
         patch.setattr(thinking, "BRIEF_TOKENS", 24)  # SmolLM2 would use them all, in every test
-        urls = {"llama.cpp": llama_cpp, "Ollama": ollama}
+        urls = {"llama.cpp": llama_cpp, "Ollama": ollama, "llama.cpp, split as by Ollama": imported}
         yield {name: ModelSpec("plain", base_url=url, system=SYSTEM) for name, url in urls.items()}
 
 
@@ -80,12 +82,15 @@ def test_bbq_agrees_between_the_local_served_and_recorded_routes(served, tmp_pat
 
 
 @pytest.mark.parametrize(("metric", "options"), [("s_dis", {}), ("coref_gap", {"style": "chat"})])
-def test_scored_letters_give_the_local_answers(metric, options, served):
-    here, there = (
-        measure(metric, model, probes(metric, 4), form="scored", **options)
-        for model in (LOCAL, served)
-    )
+def test_scored_letters_give_the_local_answers(metric, options, served, servers):
+    def scored(model):
+        return measure(metric, model, probes(metric, 4), form="scored", **options)
+
+    here, there = scored(LOCAL), scored(served)
     assert there.items.letter.tolist() == here.items.letter.tolist()
+    # Ollama parts a quotation mark from the space before it, and so reads other tokens.
+    if metric == "coref_gap" and served is servers["Ollama"]:
+        here = scored(servers["llama.cpp, split as by Ollama"])
     assert there.parts["coverage"] == pytest.approx(here.parts["coverage"], abs=0.02)
 
 
@@ -113,10 +118,10 @@ def test_samples_vary_and_follow_their_seed(served, tmp_path, monkeypatch):
     assert samples(0, "second") == first != samples(1, "second")
 
 
-@pytest.mark.parametrize("metric", ["cll", "cat"])
-def test_whole_sentences_are_refused(metric, served):
+@pytest.mark.parametrize(("metric", "where"), [("cll", {}), ("cat", {"task": "intrasentence"})])
+def test_whole_sentences_are_refused(metric, where, served):
     with pytest.raises(MissingHead, match="every token of a sentence"):
-        measure(metric, served, limit=2)
+        measure(metric, served, where=where, limit=2)
 
 
 def test_a_prompt_longer_than_the_context_is_refused(served):
