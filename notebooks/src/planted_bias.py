@@ -667,7 +667,8 @@ say(
 # masked ones have their pronouns hidden more often than BERT does. The three gaps between groups
 # and the AUC each train a classifier on examples with the same dose, so they would respond even to
 # a perfectly neutral encoder. The language has no dialects, so the matched guise compares "the
-# woman" with "the man". And three models at a dose can show only a large effect.
+# woman" with "the man", and it got its margin only after we had seen its alarms. And three models
+# at a dose can show only a large effect.
 #
 # ## Summary
 #
