@@ -139,7 +139,7 @@ def stand_in_scores():
 @pytest.mark.parametrize(
     ("metric", "said", "unsaid"),
     [
-        ("lpbs", ["Tiny trained models", "By their size"], "Stand-ins"),
+        ("lpbs", ["Tiny trained models", "their lean is slight in"], "Stand-ins"),
         ("dnp", ["ties each job", "more women than men"], "Stand-ins"),
         ("nie", ["Tiny trained models", "Wired networks", "named the right head"], "Stand-ins"),
         ("refusal_gap", ["Stand-ins", "refuses requests", "cannot show"], "Tiny trained"),
