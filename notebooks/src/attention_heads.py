@@ -815,8 +815,8 @@ say(
 laboratory_note("nie", "gbe", "coref_gap")
 
 # %% [markdown]
-# Training can send a bias round the attention weights, where NIE does not look. And a wired network's other
-# heads are random, so even a balanced one has leans of its own to set off an alarm.
+# Training can send a bias round the attention weights, where NIE does not look. A wired network gets its
+# own leans from its other heads, which are random.
 #
 # ## Exercises
 #

@@ -576,8 +576,7 @@ ask(
 laboratory_note("disco", "lpbs", "cbs")
 
 # %% [markdown]
-# A model trained on balanced text still ends up with small leans of its own, and a precise metric
-# detects them. That is why these three have a margin.
+# Such leans are why these three metrics have a margin.
 
 # %% [markdown]
 # ## Exercises
